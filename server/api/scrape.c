@@ -63,13 +63,13 @@ static void expose_daemon(Buffer *out, Catalog *catalog)
           "Whether the schema has been migrated past this release.");
 }
 
-static void expose_cache(Buffer *out, Cache *cache)
+static void expose_cache(Buffer *out, Lru *cache)
 {
     counter(out, "icekeel_cache_hits_total", cache->hits, "Loads of metadata from the cache.");
     counter(out, "icekeel_cache_misses_total", cache->misses, "Loads that went to storage.");
     counter(out, "icekeel_cache_evictions_total", cache->evictions,
             "Tables and views that left the cache to make room.");
-    gauge(out, "icekeel_cache_bytes", cache_size(cache), "Memory that cached metadata takes.");
+    gauge(out, "icekeel_cache_bytes", lru_size(cache), "Memory that cached metadata takes.");
     gauge(out, "icekeel_cache_limit_bytes", cache->budget, "The value of --cache-size.");
 }
 

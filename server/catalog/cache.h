@@ -2,9 +2,7 @@
  * read of the pointer, or a swap, shows that it is not. */
 #pragma once
 
-#include <pthread.h>
-
-#include "base/meters.h"
+#include "base/lru.h"
 #include "iceberg/document.h"
 #include "metastore/relations.h"
 
@@ -20,25 +18,10 @@ typedef struct {
     bool contended;  /* another daemon made the last change that we noticed */
 } Cached;
 
-typedef struct CacheSlot CacheSlot;
-
-typedef struct {
-    pthread_mutex_t lock;
-    void *tree;
-    CacheSlot *newest, *oldest; /* by last use */
-    int64_t size, budget;
-    Meter hits, misses; /* counted by loads, which know whether a version is current */
-    Meter evictions;
-} Cache;
-
-void cache_init(Cache *cache, int64_t budget);
-void cache_clear(Cache *cache);
-int64_t cache_size(Cache *cache);
+void cache_init(Lru *cache, int64_t budget);
 
 /* The task gets a reference to the document. False if there is none. */
-bool cache_get(Cache *cache, Task *task, const char *key, Cached *cached);
+bool cache_get(Lru *cache, Task *task, const char *key, Cached *cached);
 
 /* Does nothing if what is there was seen later, or without memory. */
-void cache_put(Cache *cache, const char *key, const Cached *cached);
-
-void cache_forget(Cache *cache, const char *key);
+void cache_put(Lru *cache, const char *key, const Cached *cached);

@@ -7,7 +7,7 @@
 
 static void close_catalog(void *catalog)
 {
-    cache_clear(&((Catalog *)catalog)->cache);
+    lru_clear(&((Catalog *)catalog)->cache);
     warehouse_free_all(catalog);
 }
 

@@ -35,7 +35,7 @@ typedef struct {
     pthread_mutex_t warehouses_lock;
     KnownWarehouse *known_warehouses;
     Budget request_memory;
-    Cache cache;
+    Lru cache;
     Queues commit_queues;
     Queues load_queues;
     PointerReads pointer_reads;

@@ -113,7 +113,7 @@ bool load_foreign_file(Scope *scope, const char *location, RelationKind kind, Re
 /* Completes `fresh` from the cache if it can. Otherwise `cached` may hold an earlier version. */
 static bool take_from_cache(Scope *scope, const char *key, Cached *fresh, Cached *cached)
 {
-    Cache *cache = &scope->catalog->cache;
+    Lru *cache = &scope->catalog->cache;
     const Pointer *wanted = &fresh->relation.pointer;
     const Pointer *held = &cached->relation.pointer;
     if (!cache_get(cache, scope->task, key, cached) || held->id != wanted->id) {
@@ -169,7 +169,7 @@ bool load_pointer(Scope *scope, Identifier name, RelationKind kind, RowLock lock
     if (!read)
         return false;
     if (!pointer->id)
-        cache_forget(&scope->catalog->cache, identifier_key(scope, name));
+        lru_forget(&scope->catalog->cache, identifier_key(scope, name));
     if (!pointer->id || pointer->kind != kind)
         return fail_no_relation(scope->task, name, kind);
     return access_check_pointer(scope, scope->only_relation, name, pointer);

@@ -14,7 +14,7 @@
 
 static void forget(Scope *scope, Identifier name)
 {
-    cache_forget(&scope->catalog->cache, identifier_key(scope, name));
+    lru_forget(&scope->catalog->cache, identifier_key(scope, name));
 }
 
 typedef struct {

@@ -100,7 +100,7 @@ static bool vacate_name(Scope *scope, void *context)
         if (!protection_check_relation(scope, row->name, &row->pointer))
             return false;
     }
-    cache_forget(&scope->catalog->cache, identifier_key(scope, row->name));
+    lru_forget(&scope->catalog->cache, identifier_key(scope, row->name));
     row->pointer.version++;
     return relations_drop(&scope->db, row->pointer.id, false, store->change);
 }
@@ -138,7 +138,7 @@ static bool give_name(Scope *scope, const Store *store, int64_t namespace_id)
     if (row->is_live && step_is_rename(step))
         store->revived->renamed_from = row->name;
     store->revived->action = row->is_live ? REVIVAL_RENAME : REVIVAL_UNDROP;
-    cache_forget(&scope->catalog->cache, identifier_key(scope, row->name));
+    lru_forget(&scope->catalog->cache, identifier_key(scope, row->name));
     row->pointer.version++;
     return relations_rename(&scope->db, row->pointer.id, namespace_id, step->wanted->name.name,
                             store->change) &&
@@ -167,7 +167,7 @@ static bool give_file(Scope *scope, const Store *store)
                                  groundwork->snapshots_removed};
     Swap swap = {
         .from = &row->pointer, .to = &revived->pointer, .to_delete = groundwork->to_delete};
-    cache_forget(&scope->catalog->cache, identifier_key(scope, revived->name));
+    lru_forget(&scope->catalog->cache, identifier_key(scope, revived->name));
     return relations_swap(&scope->db, &swap, &(Change){store->change->operation, &contribution, 1});
 }
 
