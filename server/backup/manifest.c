@@ -11,6 +11,8 @@ const char *manifest_name(Task *task, const char *id)
 static bool parse_summary(Task *task, Span line, Summary *summary)
 {
     Node node = node_root(task, json_parse(task, line, "The summary"), "");
+    int64_t missing = member_long(&node, "files-missing");
+    int64_t outside = member_long(&node, "files-outside");
     *summary = (Summary){
         .id = member_text(&node, "id"),
         .json = task_copy_text(task, line),
@@ -22,8 +24,7 @@ static bool parse_summary(Task *task, Span line, Summary *summary)
         .files = member_long(&node, "files"),
         .with_data = member_bool(&node, "with-data"),
         .with_journal = member_bool_or(&node, "with-journal", false),
-        .is_complete =
-            member_long(&node, "files-missing") + member_long(&node, "files-outside") == 0,
+        .is_complete = missing == 0 && outside == 0,
     };
     return moment_from_text(task, member_text(&node, "taken-at"), "taken-at", &summary->taken_at);
 }
@@ -34,6 +35,7 @@ bool backup_manifest_read(Task *task, const Destination *destination, const char
     const char *name = manifest_name(task, id);
     const char *file = destination_file(task, destination, name);
     Span first = {0};
+    manifest->file = file;
     if (!destination_read_lines(task, destination, name, &manifest->body))
         return false;
     text_next_line(&manifest->body, &first);
@@ -88,13 +90,14 @@ bool manifest_read_summaries(Task *task, const Destination *destination, Summari
 }
 
 /* Only the name stays in memory. NULL for another kind of line. */
-static const char *pack_in(Task *outer, Span line)
+static const char *pack_in(Task *outer, const Manifest *manifest, Span line)
 {
     Task task;
     task_begin_inner(&task, outer);
     Node node = node_root(&task, json_parse(&task, line, "A line of the manifest"), "");
     const char *name = member_text_or(&node, "pack", NULL);
     name = name ? task_copy_text(outer, span_of(name)) : NULL;
+    blame_backup_file(&task, manifest->file);
     task_end_inner(&task);
     return name;
 }
@@ -104,15 +107,15 @@ TextList manifest_packs(Task *task, const Manifest *manifest)
     Buffer names = buffer_new(&task->arena);
     Span body = manifest->body;
     for (Span line; task_ok(task) && text_next_line(&body, &line);) {
-        const char *name = pack_in(task, line);
+        const char *name = pack_in(task, manifest, line);
         if (name)
             buffer_append_item(&names, &name);
     }
     return (TextList){BUFFER_ITEMS(&names, const char *), BUFFER_COUNT(&names, const char *)};
 }
 
-static bool read_list_piece(Task *outer, const Destination *destination, Span line,
-                            const ListReader *reader)
+static bool read_list_piece(Task *outer, const Destination *destination, const Manifest *manifest,
+                            Span line, const ListReader *reader)
 {
     Task task;
     task_begin_inner(&task, outer);
@@ -121,7 +124,8 @@ static bool read_list_piece(Task *outer, const Destination *destination, Span li
     const char *list = member_text_or(&node, "list", NULL);
     Piece piece;
     Span lines;
-    if (list && reader->wants(list) && piece_from_json(&array, &piece) &&
+    bool is_wanted = list && reader->wants(list) && piece_from_json(&array, &piece);
+    if (blame_backup_file(&task, manifest->file) && is_wanted &&
         piece_read(&task, destination, &piece, &lines))
         reader->take(&task, list, lines, reader->context);
     return task_end_inner(&task);
@@ -132,7 +136,7 @@ bool manifest_read_lists(Task *task, const Destination *destination, const Manif
 {
     Span body = manifest->body;
     for (Span line; text_next_line(&body, &line);) {
-        if (!read_list_piece(task, destination, line, reader))
+        if (!read_list_piece(task, destination, manifest, line, reader))
             return false;
     }
     return true;

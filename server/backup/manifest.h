@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     Summary summary;
+    const char *file;
     Span body;
 } Manifest;
 

@@ -33,7 +33,10 @@ static void read_hex(const Node *array, size_t index, char *text, size_t size)
 static uint32_t read_number(const Node *array, size_t index)
 {
     Node item = node_item(array, index);
-    return (uint32_t)node_int(&item);
+    int number = node_int(&item);
+    if (number < 0)
+        node_fail(&item, "must not be negative");
+    return (uint32_t)number;
 }
 
 bool piece_from_json(const Node *array, Piece *piece)
@@ -74,14 +77,19 @@ bool pack_parse_line(Task *task, Span line, Stocked *stocked)
     return piece_from_json(&array, &stocked->piece);
 }
 
+static bool check_is_own(Task *task, const char *file, const Piece *piece)
+{
+    return text_ends_with(file, pack_name(task, piece->pack)) ||
+           fail_damaged(task, file, "it has the contents of another pack");
+}
+
 /* The last piece must be this pack's, and end where the table of contents begins. */
 static bool check_ending(Task *task, const char *file, Span lines, size_t pieces_size)
 {
     Stocked last;
-    if (!pack_parse_line(task, text_last_line(lines), &last))
+    if (!pack_parse_line(task, text_last_line(lines), &last) ||
+        !check_is_own(task, file, &last.piece))
         return false;
-    if (!text_ends_with(file, pack_name(task, last.piece.pack)))
-        return fail_damaged(task, file, "it has the contents of another pack");
     return (size_t)last.piece.offset + last.piece.stored_size == pieces_size ||
            fail_damaged(task, file, "it has the wrong size");
 }
@@ -124,10 +132,13 @@ static bool verify_bytes(Task *task, const char *file, Span bytes)
     size_t offset = 0;
     Stocked stocked;
     for (Span line; text_next_line(&lines, &line) && pack_parse_line(task, line, &stocked);) {
-        size_t stored_size = smaller(stocked.piece.stored_size, (int64_t)(pieces_size - offset));
-        if (!check_piece(task, file, &stocked.piece, (Span){bytes.data + offset, stored_size}))
+        const Piece *piece = &stocked.piece;
+        if (piece->offset != offset || piece->stored_size > pieces_size - offset)
+            return fail_damaged(task, file, "a piece is not where its line says");
+        if (!check_is_own(task, file, piece) ||
+            !check_piece(task, file, piece, (Span){bytes.data + offset, piece->stored_size}))
             return false;
-        offset += stored_size;
+        offset += piece->stored_size;
     }
     return task_ok(task);
 }
