@@ -14,6 +14,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 FLAGS_ := -fstack-protector-strong -D_FORTIFY_SOURCE=2
 FLAGS_address := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_thread := -fsanitize=thread
+# Only gcc defines this name by itself.
+FLAGS_fuzzer := $(FLAGS_address) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
 # Expanded late: the packages may be installed by this very run of make.
 INCLUDES = -std=c11 -D_GNU_SOURCE -Iserver -I$(BUILD)/generated \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
@@ -26,6 +28,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c tests/unit/*/*.c)
 C_FILES = $(shell find server tests -name '*.[ch]')
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c tests/fuzz/targets/*.c))
 MIGRATIONS := $(sort $(wildcard migrations/*.sql))
 CONSOLE := server/api/console
 CONSOLE_FILES := $(sort $(wildcard $(addprefix $(CONSOLE)/*.,html css js svg)))
@@ -42,7 +45,7 @@ SIDE_BY_SIDE := -n $(WORKERS) --dist loadfile
 
 .PHONY: all run install deb clean format lint bench drill test test-unit test-blackbox \
 	test-concurrency test-console test-engines test-packaging packages-build packages-test \
-	packages-lint packages-engines
+	packages-lint packages-engines fuzz fuzz-api
 MAKEFLAGS += --no-print-directory
 
 all: packages-build
@@ -75,8 +78,9 @@ clean:
 test: test-unit test-blackbox
 
 test-unit: packages-test
-	@$(MAKE) -s -j$(JOBS) $(BUILD)/unit-tests
+	@$(MAKE) -s -j$(JOBS) $(BUILD)/unit-tests $(BUILD)/fuzz-replay
 	$(BUILD)/unit-tests
+	$(BUILD)/fuzz-replay tests/fuzz/corpus
 
 test-blackbox: all packages-test
 	$(PYTEST) $(SIDE_BY_SIDE) tests/blackbox $(ARGS)
@@ -105,10 +109,22 @@ drill: all packages-test
 	@deploy/install-packages.sh drill
 	@$(TEST_SETTINGS) PYTHONPATH=tests $(VENV)/bin/python -m drill $(ARGS)
 
+fuzz: packages-build
+	@deploy/install-packages.sh fuzz
+	@$(MAKE) -s -j$(JOBS) SANITIZE=fuzzer CC=clang build/fuzzer/fuzzer
+	@tests/fuzz/run.sh build/fuzzer "$(TARGET)" $(or $(DURATION),60) $(ARGS)
+
+# It has Python packages of its own, since they bring plugins that would slow down every pytest.
+fuzz-api: all
+	@deploy/install-packages.sh dev test sandbox
+	@tests/tools/install-python.sh $(CACHE)/schemathesis tests/fuzz/api/requirements.txt
+	$(TEST_SETTINGS) tests/fuzz/api/sandbox.sh $(CACHE)/schemathesis/bin/pytest \
+		-c tests/pyproject.toml --noconftest -q tests/fuzz/api $(ARGS)
+
 lint: packages-lint $(BUILD)/generated/migrations.inc $(BUILD)/generated/console.inc
 	clang-format --dry-run --Werror $(C_FILES)
 	tests/tools/check-layers.sh
-	$(COMPILE) -Werror -fsyntax-only -Itests/unit $(filter %.c,$(C_FILES))
+	$(COMPILE) -Werror -fsyntax-only -Itests/unit -Itests/fuzz $(filter %.c,$(C_FILES))
 	printf '%s\n' $(SOURCES) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(INCLUDES) $(WARNINGS)
 	$(VENV)/bin/ruff check --no-cache tests
 	$(VENV)/bin/ruff format --no-cache --check tests
@@ -147,13 +163,25 @@ $(BUILD)/icekeel: $(OBJECTS)
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/cli/main.o,$(OBJECTS))
 	$(LINK) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)
 
+# The fuzz targets have stand-ins for these, which need a connection or a database.
+STAND_INS := MHD_lookup_connection_value MHD_lookup_connection_value_n http_client_send \
+	gate_check_secret gate_check_token guard_count_failure
+FUZZED := $(filter-out %/cli/main.o,$(OBJECTS))
+LINK_FUZZED = $(LINK) $(STAND_INS:%=-Xlinker --wrap=%)
+
+$(BUILD)/fuzz-replay: $(filter-out %/libfuzzer.o %/mutate.o,$(FUZZ_OBJECTS)) $(FUZZED)
+	$(LINK_FUZZED) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/fuzzer: $(filter-out %/replay.o,$(FUZZ_OBJECTS)) $(FUZZED)
+	$(LINK_FUZZED) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+
 $(BUILD)/floor: $(BUILD)/tests/bench/floor.o
 	$(LINK) -o $@ $^ $(shell pkg-config --libs libmicrohttpd libpq)
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	$(COMPILE) $(if $(filter tests/%,$<),-Itests/unit) -MMD -MP -c -o $@ $<
+	$(COMPILE) $(if $(filter tests/%,$<),-Itests/unit -Itests/fuzz) -MMD -MP -c -o $@ $<
 
 $(BUILD)/server/metastore/migrations.o: $(BUILD)/generated/migrations.inc
 $(BUILD)/server/api/console.o: $(BUILD)/generated/console.inc
@@ -170,4 +198,4 @@ $(BUILD)/generated/migrations.inc $(BUILD)/generated/console.inc:
 		echo "},"; \
 	done > $@
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)

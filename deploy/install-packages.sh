@@ -18,8 +18,12 @@ packages_of() {
     browser) echo chromium chromium-driver fonts-dejavu-core ;;
     drill) echo patroni python3-etcd etcd-server etcd-client pgbackrest iproute2 nftables procps ;;
     monitoring) echo prometheus ;;
+    fuzz) echo clang libclang-rt-dev llvm ;;
+    sandbox) echo bubblewrap ;;
     *)
-        echo "usage: $0 build|dev|test|deb|packaging|lint|engines|browser|drill|monitoring..." >&2
+        echo "usage: $0 GROUP..." >&2
+        echo "groups: build dev test deb packaging lint engines browser drill monitoring" \
+            "fuzz sandbox" >&2
         exit 2
         ;;
     esac

@@ -1,0 +1,141 @@
+"""A catalog with something of every kind in it, and the names that lead a request there."""
+
+import itertools
+import random
+from datetime import UTC, datetime
+
+from support.auth import GRANTS, PRINCIPALS, ROLES, grant_body, on
+from support.client import namespace_path
+from support.manifests import manifest, manifest_list
+from support.storage import Folder
+from support.tables import (
+    append,
+    commit,
+    load,
+    new_table,
+    new_view,
+    set_ref,
+    table_path,
+    view_path,
+)
+
+WAREHOUSES = "/management/v1/warehouses"
+NAMESPACE = "sales"
+TABLE = table_path(NAMESPACE, "orders")
+VIEW = view_path(NAMESPACE, "recent")
+
+# How often a generated value gives way to a real one.
+REAL_IN_PATHS = 0.9
+REAL_ELSEWHERE = 0.7
+
+
+class Scene:
+    def __init__(self, realm, seed):
+        self.client = realm.admin.client
+        self.secret = realm.admin.secret
+        self.folder = realm.deployment.folder
+        self.storage = Folder(realm.deployment.warehouse)
+        self.random = random.Random(seed)
+        self.numbers = itertools.count()
+        self.restore()
+        self.loose_files = [self._loose_table(), self._loose_view()]
+        self.began = datetime.now(UTC).isoformat()
+
+    def restore(self):
+        """Brings back whatever a request has taken away. What is still there answers 409."""
+        post = self.client.post
+        post("/management/v1/read-only", {"read-only": False}).expect(200)
+        post(WAREHOUSES, {"name": "spare", "root": self._new_root()})
+        post("/v1/namespaces", {"namespace": ["empty"]})
+        post("/v1/namespaces", {"namespace": [NAMESPACE]})
+        post(PRINCIPALS, {"name": "alice"})
+        post(ROLES, {"name": "analysts"})
+        post(GRANTS, grant_body("alice", "read", on(NAMESPACE)))
+        post(f"{namespace_path(NAMESPACE)}/views", new_view("recent"))
+        self._create_with_history("orders")
+        if self.client.head(table_path(NAMESPACE, "dropped")).status == 404:
+            self._create_with_history("dropped")
+        self.client.delete(table_path(NAMESPACE, "dropped") + "?purgeRequested=true")
+
+    def _new_root(self):
+        return f"file://{self.folder}/root-{next(self.numbers)}"
+
+    def _create_with_history(self, name):
+        created = self.client.post(f"{namespace_path(NAMESPACE)}/tables", new_table(name))
+        if created.status != 200:
+            return
+        folder = created.json["metadata"]["location"]
+        write = self.storage.write
+        write(f"{folder}/data/orphan.parquet")
+        for number in (1, 2, 3):
+            rows = write(f"{folder}/data/{number}.parquet")
+            files = write(f"{folder}/metadata/manifest-{number}.avro", manifest([rows]))
+            listing = write(f"{folder}/metadata/list-{number}.avro", manifest_list([files]))
+            request = append(number, number - 1 or None, number, fields={"manifest-list": listing})
+            self.client.post(table_path(NAMESPACE, name), request).expect(200)
+        self.client.post(table_path(NAMESPACE, name), commit(set_ref("kept", 2, "tag"))).expect(200)
+
+    def _loose_table(self):
+        self._create_with_history("loose")
+        released = self.client.post(table_path(NAMESPACE, "loose") + "/unregister")
+        return released.expect(200)["metadata-location"]
+
+    def _loose_view(self):
+        self.client.post(f"{namespace_path(NAMESPACE)}/views", new_view("loose")).expect(200)
+        file = load(self.client, view_path(NAMESPACE, "loose"))["metadata-location"]
+        self.client.delete(view_path(NAMESPACE, "loose")).expect(204)
+        return file
+
+    def path_values(self, operation):
+        changes_warehouse = operation in ("changeWarehouse", "dropWarehouse")
+        return {
+            "prefix": ["default"],
+            "warehouse": ["spare" if changes_warehouse else "default"],
+            "namespace": [NAMESPACE, "empty"] if operation == "dropNamespace" else [NAMESPACE],
+            "table": ["orders"],
+            "view": ["recent"],
+            "principal": ["alice"],
+            "role": ["analysts"],
+            "job": ["1", "2"],
+            "file": ["index.html"],
+        }
+
+    def values(self):
+        """By the name of a parameter or a member. Each can only replace a value of its own type."""
+        identifier = {"namespace": [NAMESPACE], "name": "orders"}
+        return {
+            "namespace": [NAMESPACE, [NAMESPACE]],
+            "parent": [NAMESPACE],
+            "warehouse": ["default"],
+            "name": ["orders", "recent", "dropped", f"new-{next(self.numbers)}"],
+            "identifier": [identifier],
+            "source": [identifier, identifier | {"name": "recent"}],
+            "grantee": ["alice", "analysts"],
+            "principal": ["alice"],
+            "client_id": ["admin"],
+            "client_secret": [self.secret],
+            "metadata-location": self.loose_files,
+            "location": [f"{self.storage.root}/place-{next(self.numbers)}"],
+            "root": [self._new_root()],
+            "snapshot-id": [1, 2, 3],
+            "snapshot": [2],
+            "source-id": [1, 2],
+            "transform": ["identity", "bucket[4]", "day"],
+            "tag": ["kept"],
+            "time": [self.began],
+            "text": ["r"],
+            "pageToken": [""],
+        }
+
+    def pinned(self, generated, values, share=REAL_ELSEWHERE):
+        """A copy in which real values have taken the places of most generated ones."""
+        if isinstance(generated, list):
+            return [self.pinned(item, values, share) for item in generated]
+        if not isinstance(generated, dict):
+            return generated
+        result = {}
+        for name, value in generated.items():
+            fitting = [real for real in values.get(name, []) if type(real) is type(value)]
+            is_real = fitting and self.random.random() < share
+            result[name] = self.random.choice(fitting) if is_real else self.pinned(value, values)
+        return result
