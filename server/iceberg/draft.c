@@ -62,6 +62,12 @@ bool draft_choose_id(Draft *draft, ListId list, const char *name, int lowest, in
 static bool finish_table(Draft *draft)
 {
     Metadata *table = &draft->metadata;
+    /* The old time goes into the metadata log, and readers subtract it from the new one. */
+    int64_t age;
+    if (__builtin_sub_overflow(draft->now_ms, table->last_updated_ms, &age))
+        return fail(draft->task, ERR_BAD_REQUEST,
+                    "last-updated-ms is %lld, which is too long ago for Iceberg's readers",
+                    (long long)table->last_updated_ms);
     table->last_updated_ms = draft->now_ms;
     if (!draft_finish_snapshots(draft))
         return false;

@@ -1,5 +1,6 @@
 /* Updates of a view's versions. */
 #include "iceberg/draft.h"
+#include "iceberg/validate.h"
 
 enum {
     DEFAULT_HISTORY_SIZE = 10
@@ -121,5 +122,6 @@ bool draft_finish_view(Draft *draft, const Metadata *base)
     map_put(&draft->added, key_of_id(view->current_version_id), 0);
     expire_versions(draft, larger(history_size, (int64_t)draft->added.count));
     draft_close_lists(draft);
-    return task_ok(task);
+    /* A registered file may hold an old version whose schema is gone. */
+    return task_ok(task) && validate_metadata(task, view);
 }

@@ -1,5 +1,5 @@
 /* The life of a table or a view. The first line of JSON makes it: a create request, a commit that
- * creates, or a metadata file. Each further line is a commit on top of those that were accepted. */
+ * creates, or a metadata file. Each further line is a commit on top of the one before. */
 #include "iceberg/create.h"
 #include "iceberg/metadata_file.h"
 #include "iceberg/retention.h"
@@ -127,19 +127,15 @@ static bool live(Task *task, RelationKind kind, Span input)
 
     const Document *first = require_read_back(task, &metadata, NULL);
     const Document *current = first;
-    Error refusal = {ERR_NONE, ""};
-    while (text_next_line(&input, &line)) {
-        const Document *next = commit(task, current, line);
-        if (next)
-            current = next;
-        else
-            refusal = fuzz_take_refusal(task);
-    }
+    while (current && text_next_line(&input, &line))
+        current = commit(task, current, line);
+    if (!current)
+        return false;
     if (current != first)
         try_rewind(task, current, first);
     if (kind == KIND_TABLE)
         try_expiry(task, &current->metadata);
-    return task_adopt_error(task, &refusal);
+    return true;
 }
 
 static bool live_as_table(Task *task, Span input)
