@@ -219,20 +219,20 @@ components:
     Age:
       type: integer
       minimum: 0
-      maximum: 3153600000
+      maximum: 1576800000
       description: >-
         For snapshots, it takes the place of the table's `history.expire.max-snapshot-age-ms`. For
         orphans, the default is three days.
     RetainLast:
       type: integer
       minimum: 1
-      maximum: 3153600000
+      maximum: 1576800000
       description: >-
         For expire only. It takes the place of the table's `history.expire.min-snapshots-to-keep`.
     Interval:
       type: integer
       minimum: 0
-      maximum: 3153600000
+      maximum: 1576800000
       description: 0 turns the action off for the target, whatever is set above it.
     Action: {enum: [expire, orphans]}
     Levels: {type: array, items: {type: string}, description: Empty for the whole warehouse.}

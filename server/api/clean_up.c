@@ -9,7 +9,8 @@
 
 #define OLDER_THAN "older-than-seconds"
 #define NOT_GIVEN ((int64_t)-1)
-#define MOST_SECONDS ((int64_t)36500 * 24 * 3600)
+/* Fifty years, so that no age reaches back before 1970, where our times begin. */
+#define MOST_SECONDS ((int64_t)50 * 365 * 24 * 3600)
 
 static int64_t check_range(Task *task, const char *name, int64_t number, int64_t least)
 {

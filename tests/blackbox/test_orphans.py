@@ -51,6 +51,15 @@ def test_orphans_are_listed_and_deleted_only_when_asked(lake):
     assert lake.storage.files(f"{past.location}-copy") == {neighbour}
 
 
+def test_no_age_reaches_back_before_1970(local):
+    path = local.table().path
+    longest = 50 * 365 * DAY
+    assert orphans(local.client, path, longest) == set()
+    delete_orphans(local.client, path, longest).expect(200)
+    for refusal in (list_orphans, delete_orphans):
+        refusal(local.client, path, longest + 1).expect_error(400, containing=f"0 to {longest}")
+
+
 def test_files_younger_than_three_days_are_left(local):
     past = past_in(local).overwrite()
     old = aged(past.write("data/old"), 3.1)
