@@ -9,24 +9,27 @@ from support.client import namespace_path
 from support.manifests import manifest, manifest_list
 from support.storage import Folder
 from support.tables import (
+    SCHEMA,
     append,
     commit,
-    load,
+    create_view,
+    file_of,
     new_table,
     new_view,
     set_ref,
     table_path,
-    view_path,
 )
 
 WAREHOUSES = "/management/v1/warehouses"
 NAMESPACE = "sales"
-TABLE = table_path(NAMESPACE, "orders")
-VIEW = view_path(NAMESPACE, "recent")
+WEEKLY_EXPIRY = {"action": "expire", "every-seconds": 7 * 86400}
 
 # How often a generated value gives way to a real one.
 REAL_IN_PATHS = 0.9
 REAL_ELSEWHERE = 0.7
+
+# One bad item spoils a whole request, so these lists are mostly cut to so many items.
+SHORT_LISTS = {"requirements": 0, "updates": 1, "table-changes": 1, "fields": 1}
 
 
 class Scene:
@@ -39,6 +42,7 @@ class Scene:
         self.numbers = itertools.count()
         self.restore()
         self.loose_files = [self._loose_table(), self._loose_view()]
+        self._spoil_files(realm.deployment)
         self.began = datetime.now(UTC).isoformat()
 
     def restore(self):
@@ -50,6 +54,8 @@ class Scene:
         post("/v1/namespaces", {"namespace": [NAMESPACE]})
         post(PRINCIPALS, {"name": "alice"})
         post(ROLES, {"name": "analysts"})
+        post(f"{ROLES}/analysts/add", {"principal": "alice"})
+        post(f"{WAREHOUSES}/default/schedules", on(NAMESPACE) | WEEKLY_EXPIRY)
         post(GRANTS, grant_body("alice", "read", on(NAMESPACE)))
         post(f"{namespace_path(NAMESPACE)}/views", new_view("recent"))
         self._create_with_history("orders")
@@ -61,7 +67,8 @@ class Scene:
         return f"file://{self.folder}/root-{next(self.numbers)}"
 
     def _create_with_history(self, name):
-        created = self.client.post(f"{namespace_path(NAMESPACE)}/tables", new_table(name))
+        request = new_table(name, {"properties": {"format-version": "2"}})
+        created = self.client.post(f"{namespace_path(NAMESPACE)}/tables", request)
         if created.status != 200:
             return
         folder = created.json["metadata"]["location"]
@@ -81,10 +88,19 @@ class Scene:
         return released.expect(200)["metadata-location"]
 
     def _loose_view(self):
-        self.client.post(f"{namespace_path(NAMESPACE)}/views", new_view("loose")).expect(200)
-        file = load(self.client, view_path(NAMESPACE, "loose"))["metadata-location"]
-        self.client.delete(view_path(NAMESPACE, "loose")).expect(204)
+        path = create_view(self.client, NAMESPACE, "loose")
+        file = file_of(self.client, path)
+        self.client.delete(path).expect(204)
         return file
+
+    def _spoil_files(self, deployment):
+        self._create_with_history("lost")
+        self.storage.delete(file_of(self.client, table_path(NAMESPACE, "lost")))
+        self._create_with_history("damaged")
+        create_view(self.client, NAMESPACE, "damaged-view")
+        deployment.query(
+            "UPDATE icekeel.relation SET metadata_checksum = md5('') WHERE name ~ '^damaged'"
+        )
 
     def path_values(self, operation):
         changes_warehouse = operation in ("changeWarehouse", "dropWarehouse")
@@ -92,8 +108,8 @@ class Scene:
             "prefix": ["default"],
             "warehouse": ["spare" if changes_warehouse else "default"],
             "namespace": [NAMESPACE, "empty"] if operation == "dropNamespace" else [NAMESPACE],
-            "table": ["orders"],
-            "view": ["recent"],
+            "table": ["orders"] * 6 + ["lost", "damaged"],
+            "view": ["recent"] * 6 + ["damaged-view"],
             "principal": ["alice"],
             "role": ["analysts"],
             "job": ["1", "2"],
@@ -107,11 +123,12 @@ class Scene:
             "namespace": [NAMESPACE, [NAMESPACE]],
             "parent": [NAMESPACE],
             "warehouse": ["default"],
-            "name": ["orders", "recent", "dropped", f"new-{next(self.numbers)}"],
+            "name": ["orders", "recent", "dropped", "lost", "damaged", f"new-{next(self.numbers)}"],
             "identifier": [identifier],
             "source": [identifier, identifier | {"name": "recent"}],
             "grantee": ["alice", "analysts"],
             "principal": ["alice"],
+            "on": [{"kind": "catalog"}, on(NAMESPACE), identifier],
             "client_id": ["admin"],
             "client_secret": [self.secret],
             "metadata-location": self.loose_files,
@@ -119,11 +136,16 @@ class Scene:
             "root": [self._new_root()],
             "snapshot-id": [1, 2, 3],
             "snapshot": [2],
+            "schema": [SCHEMA],
             "source-id": [1, 2],
             "transform": ["identity", "bucket[4]", "day"],
             "tag": ["kept"],
+            "destination": [identifier | {"name": f"new-{next(self.numbers)}"}],
+            "version-id": [1],
+            "schema-id": [0],
             "time": [self.began],
             "text": ["r"],
+            "older-than-seconds": [0, 86400],
             "pageToken": [""],
         }
 
@@ -135,6 +157,8 @@ class Scene:
             return generated
         result = {}
         for name, value in generated.items():
+            if name in SHORT_LISTS and isinstance(value, list) and self.random.random() < share:
+                value = value[: SHORT_LISTS[name]]
             fitting = [real for real in values.get(name, []) if type(real) is type(value)]
             is_real = fitting and self.random.random() < share
             result[name] = self.random.choice(fitting) if is_real else self.pinned(value, values)

@@ -26,7 +26,10 @@ CHECKS = [
     checks.response_headers_conformance,
     checks.response_schema_conformance,
 ]
-CONFIG = schemathesis.Config(seed=SEED)
+# Every request has the admin's token, or a third of them would end at a 401.
+CONFIG = schemathesis.Config.from_dict(
+    {"seed": SEED, "generation": {"with-security-parameters": False}}
+)
 DOCUMENTS = {
     file.stem: schemathesis.openapi.from_path(file, config=CONFIG)
     for file in sorted((REPOSITORY / "openapi").glob("*.yaml"))
