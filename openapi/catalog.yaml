@@ -793,24 +793,25 @@ components:
     Failure:
       description: >-
         400, bad input; 401, no good token; 403, too few grants, or it would drop what is protected;
-        413, past a size limit; 500, a fault in the server or an outcome that is not known; 503, the
-        database or the storage cannot be reached.
+        413, past a size limit; 422, a metadata file is damaged; 500, a fault in the server or an
+        outcome that is not known; 503, the database or the storage cannot be reached.
       headers: *traced
       content:
         application/json:
           schema:
             $ref: "#/components/schemas/Error"
-            properties: {error: {properties: {code: {enum: [400, 401, 403, 413, 500, 503]}}}}
+            properties: {error: {properties: {code: {enum: [400, 401, 403, 413, 422, 500, 503]}}}}
     CommitFailure:
       description: >-
-        400, bad input; 401, no good token; 403, too few grants; 413, past a size limit; 500, the
-        commit may have landed, so the client must keep its files. Never 503.
+        400, bad input; 401, no good token; 403, too few grants; 413, past a size limit; 422, the
+        metadata file is damaged; 500, the commit may have landed, so the client must keep its
+        files. Never 503.
       headers: *traced
       content:
         application/json:
           schema:
             $ref: "#/components/schemas/Error"
-            properties: {error: {properties: {code: {enum: [400, 401, 403, 413, 500]}}}}
+            properties: {error: {properties: {code: {enum: [400, 401, 403, 413, 422, 500]}}}}
 
   schemas:
     # Small parts

@@ -592,14 +592,14 @@ components:
     Failure:
       description: >-
         400, bad input or a failed probe; 401, no good token; 403, too few grants; 413, past a size
-        limit; 500, a fault in the server or an outcome that is not known; 503, the database cannot
-        be reached.
+        limit; 422, a metadata file is damaged; 500, a fault in the server or an outcome that is not
+        known; 503, the database cannot be reached.
       headers: *traced
       content:
         application/json:
           schema:
             $ref: "#/components/schemas/Error"
-            properties: {error: {properties: {code: {enum: [400, 401, 403, 413, 500, 503]}}}}
+            properties: {error: {properties: {code: {enum: [400, 401, 403, 413, 422, 500, 503]}}}}
 
   schemas:
     Error:

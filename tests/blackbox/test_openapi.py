@@ -148,6 +148,17 @@ def test_answers_during_an_outage_fit(deployment):
     assert faults(OURS, tour.exchanges) == []
 
 
+def test_answers_about_a_damaged_file_fit(deployment):
+    tour, bodies = Tour(OURS, deployment.start().connect(), "default"), valid_bodies("/unused")
+    for operation in ("createNamespace", "createTable", "createView"):
+        tour.call(200, operation, bodies[operation])
+    deployment.query("UPDATE icekeel.relation SET metadata_checksum = md5('')")
+    for operation in ("loadTable", "loadView", "unregisterTable"):
+        tour.call(422, operation)
+    tour.call(422, "commitTable", {"requirements": [], "updates": []})
+    assert faults(OURS, tour.exchanges) == []
+
+
 def test_answers_to_oversized_bodies_fit(deployment):
     daemon = deployment.start("--max-body-size", "1KiB")
     for operation, body in valid_bodies(deployment.warehouse).items():

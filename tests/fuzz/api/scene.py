@@ -22,7 +22,22 @@ from support.tables import (
 
 WAREHOUSES = "/management/v1/warehouses"
 NAMESPACE = "sales"
+GRANT = grant_body("alice", "read", on(NAMESPACE))
 WEEKLY_EXPIRY = {"action": "expire", "every-seconds": 7 * 86400}
+
+# Signing for a staged table calls no store, so this one need not exist.
+STORE = "http://127.0.0.1:1"
+OPTIONS = [
+    *("--access-delegation", "remote-signing", "--allow-location", "s3://lake"),
+    *("--s3-endpoint", STORE, "--s3-access-key-id", "id", "--s3-secret-access-key", "secret"),
+]
+STAGED = b'["s3://lake/staged/"]'.hex()
+SIGNABLE = {
+    "region": "us-east-1",
+    "method": "GET",
+    "uri": f"{STORE}/lake/staged/file",
+    "properties": {"staged": STAGED},
+}
 
 # How often a generated value gives way to a real one.
 REAL_IN_PATHS = 0.9
@@ -56,7 +71,7 @@ class Scene:
         post(ROLES, {"name": "analysts"})
         post(f"{ROLES}/analysts/add", {"principal": "alice"})
         post(f"{WAREHOUSES}/default/schedules", on(NAMESPACE) | WEEKLY_EXPIRY)
-        post(GRANTS, grant_body("alice", "read", on(NAMESPACE)))
+        post(GRANTS, GRANT)
         post(f"{namespace_path(NAMESPACE)}/views", new_view("recent"))
         self._create_with_history("orders")
         if self.client.head(table_path(NAMESPACE, "dropped")).status == 404:
@@ -104,11 +119,12 @@ class Scene:
 
     def path_values(self, operation):
         changes_warehouse = operation in ("changeWarehouse", "dropWarehouse")
+        tables = ["orders"] * 6 + ["lost", "damaged"]
         return {
             "prefix": ["default"],
             "warehouse": ["spare" if changes_warehouse else "default"],
             "namespace": [NAMESPACE, "empty"] if operation == "dropNamespace" else [NAMESPACE],
-            "table": ["orders"] * 6 + ["lost", "damaged"],
+            "table": ["staged", "orders"] if operation == "signRequest" else tables,
             "view": ["recent"] * 6 + ["damaged-view"],
             "principal": ["alice"],
             "role": ["analysts"],
@@ -140,6 +156,7 @@ class Scene:
             "source-id": [1, 2],
             "transform": ["identity", "bucket[4]", "day"],
             "tag": ["kept"],
+            "staged": [STAGED],
             "destination": [identifier | {"name": f"new-{next(self.numbers)}"}],
             "version-id": [1],
             "schema-id": [0],
@@ -148,6 +165,20 @@ class Scene:
             "older-than-seconds": [0, 86400],
             "pageToken": [""],
         }
+
+    def completed(self, operation, body):
+        """Some bodies work only if several members fit together, which chance seldom gives."""
+        members = {
+            "grant": GRANT,
+            "revoke": GRANT,
+            "createView": new_view(f"new-{next(self.numbers)}"),
+            "rollBackTable": on(NAMESPACE, "orders"),
+            "signRequest": SIGNABLE,
+            "undrop": on(NAMESPACE, "dropped"),
+        }.get(operation)
+        if not members or not isinstance(body, dict):
+            return body
+        return body | {k: v for k, v in members.items() if self.random.random() < REAL_ELSEWHERE}
 
     def pinned(self, generated, values, share=REAL_ELSEWHERE):
         """A copy in which real values have taken the places of most generated ones."""

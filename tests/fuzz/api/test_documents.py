@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from fuzz.api.scene import REAL_IN_PATHS, Scene
+from fuzz.api.scene import OPTIONS, REAL_IN_PATHS, Scene
 from support.auth import bearer, secured
 from support.daemon import REPOSITORY
 from support.postgres import Postgres
@@ -66,10 +66,11 @@ class Trial:
 
     def try_case(self, case):
         scene, values = self.scene, self.scene.values()
-        names = scene.path_values(case.operation.definition.raw["operationId"])
+        operation = case.operation.definition.raw["operationId"]
+        names = scene.path_values(operation)
         case.path_parameters = scene.pinned(case.path_parameters, names, REAL_IN_PATHS)
         case.query = scene.pinned(case.query, values)
-        case.body = scene.pinned(case.body, values)
+        case.body = scene.completed(operation, scene.pinned(case.body, values))
         status = self.send(case)
         self.statuses[status] += 1
         if status < 300 and case.method.upper() not in ("GET", "HEAD"):
@@ -87,7 +88,7 @@ class Trial:
 
 @pytest.fixture
 def trial(postgres, tmp_path, capsys, request):
-    with secured(postgres, tmp_path) as realm:
+    with secured(postgres, tmp_path, *OPTIONS) as realm:
         trial = Trial(realm)
         yield trial
         with capsys.disabled():
