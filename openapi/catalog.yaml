@@ -269,6 +269,64 @@ paths:
         "429": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/plan:
+    parameters:
+      - $ref: "#/components/parameters/Prefix"
+      - $ref: "#/components/parameters/Namespace"
+      - $ref: "#/components/parameters/Table"
+    post:
+      operationId: planScan
+      summary: Find the files that a scan must read, with their deletes
+      description: The plan is always completed at once. See docs/planning.md.
+      requestBody: {$ref: "#/components/requestBodies/Scan"}
+      responses:
+        "200": {$ref: "#/components/responses/NewPlan"}
+        "404": {$ref: "#/components/responses/Absent"}
+        "422": {$ref: "#/components/responses/Unplannable"}
+        "429": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/plan/{plan-id}:
+    parameters:
+      - $ref: "#/components/parameters/Prefix"
+      - $ref: "#/components/parameters/Namespace"
+      - $ref: "#/components/parameters/Table"
+      - {name: plan-id, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: loadPlan
+      summary: Get a plan's first page again
+      responses:
+        "200": {$ref: "#/components/responses/Plan"}
+        "404": {$ref: "#/components/responses/Absent"}
+        "422": {$ref: "#/components/responses/Unplannable"}
+        "429": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: cancelPlan
+      summary: Say that a plan is no longer needed
+      description: Nothing is held for a plan, so its id and its tasks go on working.
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "404": {$ref: "#/components/responses/Absent"}
+        "429": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/tables/{table}/tasks:
+    parameters:
+      - $ref: "#/components/parameters/Prefix"
+      - $ref: "#/components/parameters/Namespace"
+      - $ref: "#/components/parameters/Table"
+    post:
+      operationId: redeemPlanTask
+      summary: Get a further page of a plan, from any daemon
+      requestBody: {$ref: "#/components/requestBodies/PlanTask"}
+      responses:
+        "200": {$ref: "#/components/responses/PlanPage"}
+        "404": {$ref: "#/components/responses/Absent"}
+        "422": {$ref: "#/components/responses/Unplannable"}
+        "429": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Failure"}
+
   /v1/{prefix}/namespaces/{namespace}/register:
     parameters:
       - $ref: "#/components/parameters/Prefix"
@@ -567,6 +625,32 @@ components:
     Report:
       required: true
       content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
+    Scan:
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              snapshot-id: {type: integer, format: int64, description: "That of `main` if absent."}
+              start-snapshot-id:
+                type: integer
+                format: int64
+                description: For the files that were appended after this snapshot.
+              end-snapshot-id: {type: integer, format: int64}
+              filter: {$ref: "#/components/schemas/Filter"}
+              case-sensitive: {type: boolean, default: true}
+              use-snapshot-schema: {type: boolean, default: false}
+              stats-fields: {$ref: "#/components/schemas/TextList"}
+              select: {$ref: "#/components/schemas/TextList", description: Changes nothing.}
+              min-rows-requested: {type: integer, format: int64, description: Changes nothing.}
+            dependentRequired:
+              start-snapshot-id: [end-snapshot-id]
+              end-snapshot-id: [start-snapshot-id]
+    PlanTask:
+      required: true
+      content:
+        application/json:
+          schema: {type: object, required: [plan-task], properties: {plan-task: {type: string}}}
     UnsignedRequest:
       required: true
       content:
@@ -720,6 +804,26 @@ components:
             additionalProperties: false
             properties:
               storage-credentials: {$ref: "#/components/schemas/StorageCredentials"}
+    NewPlan:
+      description: The first page.
+      headers: *traced
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/PlanPage", required: [status, plan-id]}
+    Plan:
+      description: The first page.
+      headers: *traced
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/PlanPage", required: [status]}
+    PlanPage:
+      description: A page, which may have no files, and may name a further task.
+      headers: *traced
+      content: {application/json: {schema: {$ref: "#/components/schemas/PlanPage"}}}
+    Unplannable:
+      description: A manifest or its list is missing, damaged, or outside the table's locations.
+      headers: *traced
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     SignedRequest:
       description: The request must be sent to this URI, with these headers.
       headers:
@@ -764,7 +868,8 @@ components:
                 properties:
                   type:
                     enum: [NoSuchWarehouseException, NoSuchNamespaceException,
-                           NoSuchTableException, NoSuchViewException, NotFoundException]
+                           NoSuchTableException, NoSuchViewException, NotFoundException,
+                           NoSuchPlanIdException, NoSuchPlanTaskException]
     Conflict:
       description: The name is taken, the namespace is not empty, or the commit is out of date.
       headers: *traced
@@ -1280,3 +1385,71 @@ components:
             projected-field-ids: {$ref: "#/components/schemas/IntList"}
             projected-field-names: {$ref: "#/components/schemas/TextList"}
           required: [schema-id, filter, projected-field-ids, projected-field-names]
+
+    # Scan planning
+
+    Filter:
+      description: A predicate of Iceberg's expressions specification, in either of its forms.
+      type: [boolean, object]
+      required: [type]
+      properties: {type: {type: string}}
+    PlanPage:
+      type: object
+      required: [file-scan-tasks, delete-files, plan-tasks]
+      additionalProperties: false
+      properties:
+        status: {const: completed}
+        plan-id: {type: string}
+        plan-tasks: {$ref: "#/components/schemas/TextList"}
+        delete-files: {type: array, items: {$ref: "#/components/schemas/ContentFile"}}
+        file-scan-tasks:
+          type: array
+          items:
+            type: object
+            required: [data-file, residual-filter]
+            additionalProperties: false
+            properties:
+              data-file: {$ref: "#/components/schemas/ContentFile"}
+              delete-file-references:
+                $ref: "#/components/schemas/IntList"
+                description: Places in this page's `delete-files`.
+              residual-filter: {$ref: "#/components/schemas/Filter", description: The scan's.}
+    ContentFile:
+      type: object
+      required: [content, file-path, file-format, spec-id, partition, file-size-in-bytes,
+                 record-count]
+      additionalProperties: false
+      properties:
+        content: {enum: [data, position-deletes, equality-deletes]}
+        file-path: {type: string}
+        file-format: {enum: [parquet, avro, orc, puffin]}
+        spec-id: *int
+        partition: {type: array, items: {type: [string, number, boolean, "null"]}}
+        file-size-in-bytes: *long
+        record-count: *long
+        key-metadata: &hex {type: string, pattern: "^([0-9A-F]{2})*$"}
+        split-offsets: {$ref: "#/components/schemas/LongList"}
+        sort-order-id: *int
+        first-row-id: *long
+        equality-ids: {$ref: "#/components/schemas/IntList"}
+        referenced-data-file: {type: string}
+        content-offset: *long
+        content-size-in-bytes: *long
+        column-sizes: {$ref: "#/components/schemas/CountsByColumn"}
+        value-counts: {$ref: "#/components/schemas/CountsByColumn"}
+        null-value-counts: {$ref: "#/components/schemas/CountsByColumn"}
+        nan-value-counts: {$ref: "#/components/schemas/CountsByColumn"}
+        lower-bounds: {$ref: "#/components/schemas/BoundsByColumn"}
+        upper-bounds: {$ref: "#/components/schemas/BoundsByColumn"}
+    CountsByColumn:
+      type: object
+      required: [keys, values]
+      properties:
+        keys: {$ref: "#/components/schemas/IntList"}
+        values: {$ref: "#/components/schemas/LongList"}
+    BoundsByColumn:
+      type: object
+      required: [keys, values]
+      properties:
+        keys: {$ref: "#/components/schemas/IntList"}
+        values: {type: array, items: *hex, description: Each in its binary form.}

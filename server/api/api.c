@@ -71,6 +71,8 @@ static bool read_origin(Call *call)
 static bool read_body(Call *call)
 {
     Span text = buffer_span(&call->exchange->body);
+    if (text.size == 0 && (call->route->flags & MAY_LACK_BODY))
+        text = span_of("{}");
     if (text.size == 0)
         return fail(call->task, ERR_BAD_REQUEST,
                     "The request body is empty; it must be a JSON object");

@@ -18,6 +18,7 @@ typedef struct {
     /* From the path, as far as the route has them */
     const char *prefix;
     Identifier name;
+    const char *plan_id;
 
     Node body;
     bool only_refs; /* the answer may leave out snapshots that no ref names */
@@ -43,6 +44,8 @@ enum {
     IS_OAUTH = 1 << 6,
     /* Its answer must not be cached. */
     HAS_SECRET = 1 << 7,
+    /* An empty body stands for an empty object. */
+    MAY_LACK_BODY = 1 << 8,
 };
 
 typedef enum {

@@ -30,6 +30,12 @@ bool handle_drop(Call *call);
 bool handle_unregister(Call *call);
 bool handle_metrics(Call *call);
 
+/* planning.c */
+bool handle_plan(Call *call);
+bool handle_plan_result(Call *call);
+bool handle_plan_cancel(Call *call);
+bool handle_plan_task(Call *call);
+
 /* oauth.c */
 bool handle_token(Call *call);
 

@@ -48,6 +48,11 @@ static const Route routes[] = {
     {"POST",   BASE "/tables/rename",       handle_rename,      NEEDS(MANAGE, EACH_OBJECT), REPLY_NOTHING,             CHANGES,           KIND_TABLE},
     {"POST",   BASE "/transactions/commit", handle_transaction, NEEDS(WRITE, EACH_OBJECT),  REPLY_NOTHING,             CHANGES | COMMITS, KIND_TABLE},
 
+    {"POST",   TABLE "/plan",           handle_plan,        NEEDS(READ, RELATION), REPLY_BODY,    TAKES_JSON | MAY_LACK_BODY, KIND_TABLE},
+    {"GET",    TABLE "/plan/{plan-id}", handle_plan_result, NEEDS(READ, RELATION), REPLY_BODY,    0,                          KIND_TABLE},
+    {"DELETE", TABLE "/plan/{plan-id}", handle_plan_cancel, NEEDS(READ, RELATION), REPLY_NOTHING, 0,                          KIND_TABLE},
+    {"POST",   TABLE "/tasks",          handle_plan_task,   NEEDS(READ, RELATION), REPLY_BODY,    TAKES_JSON,                 KIND_TABLE},
+
     {"GET",    VIEW,                       handle_load,     NEEDS(READ, RELATION),      REPLY_METADATA_AND_CONFIG, 0,                 KIND_VIEW},
     {"POST",   VIEW,                       handle_commit,   NEEDS(WRITE, EACH_OBJECT),  REPLY_METADATA_AND_CONFIG, CHANGES | COMMITS, KIND_VIEW},
     {"HEAD",   VIEW,                       handle_exists,   NEEDS(SEE, RELATION),       REPLY_NOTHING,             0,                 KIND_VIEW},
@@ -130,6 +135,7 @@ typedef struct {
     Span prefix;
     Span namespace;
     Span name;
+    Span plan_id;
 } Captures;
 
 /* Takes a slash and the segment after it off the front. */
@@ -157,6 +163,8 @@ static bool match_path(const char *pattern, const char *path, bool with_prefix, 
             captures->prefix = segment;
         else if (span_equal(wanted, span_of("{namespace}")))
             captures->namespace = segment;
+        else if (span_equal(wanted, span_of("{plan-id}")))
+            captures->plan_id = segment;
         else if (wanted.data[0] == '{')
             captures->name = segment;
         else if (!span_equal(wanted, segment))
@@ -218,6 +226,7 @@ bool routes_match(Call *call)
     call->prefix = decode(call->task, captures.prefix);
     call->name.namespace_path = decode(call->task, captures.namespace);
     call->name.name = decode(call->task, captures.name);
+    call->plan_id = decode(call->task, captures.plan_id);
     return task_ok(call->task);
 }
 

@@ -73,6 +73,18 @@ static void expose_cache(Buffer *out, Lru *cache)
     gauge(out, "icekeel_cache_limit_bytes", cache->budget, "The value of --cache-size.");
 }
 
+static void expose_manifests(Buffer *out, Lru *cache)
+{
+    counter(out, "icekeel_manifest_cache_hits_total", cache->hits,
+            "Manifests and lists that scan planning found decoded.");
+    counter(out, "icekeel_manifest_cache_misses_total", cache->misses,
+            "Those that it read from storage.");
+    gauge(out, "icekeel_manifest_cache_bytes", lru_size(cache),
+          "Memory that decoded manifests take.");
+    gauge(out, "icekeel_manifest_cache_limit_bytes", cache->budget,
+          "The value of --manifest-cache-size.");
+}
+
 static void expose_storage(Buffer *out)
 {
     static const char *const labels[STORAGE_OPERATIONS] = {
@@ -168,6 +180,7 @@ bool handle_exposition(Call *call)
     histogram(&out, "icekeel_commit_queue_wait_seconds", &catalog->commit_queues.waits,
               "Time that changes wait for their table's turn.");
     expose_cache(&out, &catalog->cache);
+    expose_manifests(&out, &catalog->manifests);
     expose_storage(&out);
     expose_pool(&out, catalog->pool);
     expose_database(&out, catalog);

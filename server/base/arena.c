@@ -143,6 +143,13 @@ void arena_move(Arena *to, Arena *from)
         to->blocks->link = &to->blocks;
 }
 
+void arena_leave_budget(Arena *arena)
+{
+    if (arena->budget && charge_for(arena->size) > 0)
+        atomic_fetch_sub(&arena->budget->used, charge_for(arena->size));
+    arena->budget = NULL;
+}
+
 void arena_release(Arena *arena)
 {
     for (ArenaCleanup *entry = arena->cleanups; entry; entry = entry->next)
@@ -153,7 +160,7 @@ void arena_release(Arena *arena)
         arena->blocks = block->next;
         free(block);
     }
-    if (arena->budget && charge_for(arena->size) > 0)
-        atomic_fetch_sub(&arena->budget->used, charge_for(arena->size));
-    *arena = (Arena){.budget = arena->budget};
+    Budget *budget = arena->budget;
+    arena_leave_budget(arena);
+    *arena = (Arena){.budget = budget};
 }

@@ -43,5 +43,8 @@ bool arena_defer(Arena *arena, void (*cleanup)(void *), void *object);
 /* Hands everything to an empty arena. Neither may have a budget. */
 void arena_move(Arena *to, Arena *from);
 
+/* Gives back its share of the budget, and goes on without one. */
+void arena_leave_budget(Arena *arena);
+
 /* Frees everything, and leaves the arena ready for use. */
 void arena_release(Arena *arena);

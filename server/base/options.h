@@ -153,6 +153,10 @@ typedef int64_t OptionDuration; /* clock ticks */
     X(Duration, deletion_grace, FOR_DAEMONS | MAY_BE_ZERO, "TIME", "1d", "3650d",                  \
       "how long files stay after a purge, or after a commit that asks for their deletion")         \
     X(Size, cache_size, FOR_DAEMONS, "SIZE", "256MiB", NULL, "memory for cached metadata")         \
+    X(Size, manifest_cache_size, FOR_DAEMONS, "SIZE", "256MiB", NULL,                              \
+      "memory for the manifests that scan planning has decoded")                                   \
+    X(Count, plan_page_size, FOR_DAEMONS, "N", "1000", "100000",                                   \
+      "most data files in one answer of scan planning")                                            \
     X(Size, request_memory, FOR_DAEMONS, "SIZE", "2GiB", NULL,                                     \
       "memory that requests in flight share; one request may use half")                            \
     X(Count, database_connections, FOR_DAEMONS, "N", "16", "1000",                                 \

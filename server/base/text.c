@@ -72,18 +72,22 @@ void hex_encode(const void *bytes, size_t size, char *hex)
     hex[2 * size] = '\0';
 }
 
-const char *hex_decode_text(Task *task, const char *hex)
+bool hex_decode(Task *task, const char *hex, Span *bytes)
 {
-    Buffer text = buffer_new(&task->arena);
+    Buffer out = buffer_new(&task->arena);
     for (; *hex; hex += 2) {
         if (!isxdigit((unsigned char)hex[0]) || !isxdigit((unsigned char)hex[1]))
-            return NULL;
-        long byte = strtol((char[]){hex[0], hex[1], '\0'}, NULL, 16);
-        if (byte == 0)
-            return NULL;
-        buffer_append_char(&text, (char)byte);
+            return false;
+        buffer_append_char(&out, (char)strtol((char[]){hex[0], hex[1], '\0'}, NULL, 16));
     }
-    return buffer_text(&text);
+    *bytes = (Span){buffer_text(&out), out.size};
+    return task_ok(task);
+}
+
+const char *hex_decode_text(Task *task, const char *hex)
+{
+    Span bytes;
+    return hex_decode(task, hex, &bytes) && strlen(bytes.data) == bytes.size ? bytes.data : NULL;
 }
 
 const char *text_convert(Task *task, const char *text, int (*convert)(int))

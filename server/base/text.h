@@ -24,6 +24,9 @@ bool text_to_bool(const char *text, bool *value);
 /* `hex` must hold 2 * size + 1 characters. */
 void hex_encode(const void *bytes, size_t size, char *hex);
 
+/* False if it is not hexadecimal. */
+bool hex_decode(Task *task, const char *hex, Span *bytes);
+
 /* Returns NULL unless `hex` encodes text without a NUL. */
 const char *hex_decode_text(Task *task, const char *hex);
 

@@ -205,9 +205,8 @@ static bool read_confined(Counter *counter, const Manifest *manifest, Read read)
     Task task;
     task_begin_inner(&task, counter->task);
     counter->manifest = manifest;
-    counter->resolved = walk_resolve(&task, counter->places, manifest->location);
-    /* Reading would follow a link that the file itself is. */
-    if (!counter->resolved || !walk_confine(&task, counter->places, counter->resolved))
+    counter->resolved = walk_resolve_to_read(&task, counter->places, manifest->location);
+    if (!counter->resolved)
         tally_add(counter->task, &counter->census->outside, manifest->location);
     else if (text_set_add(&task, counter->seen, counter->resolved) &&
              !read(&task, counter, &(AvroSource){fetch, keep_going, counter}))

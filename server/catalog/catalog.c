@@ -1,5 +1,6 @@
 #include "catalog/catalog.h"
 
+#include "catalog/manifest_queue.h"
 #include "catalog/set_up.h"
 #include "catalog/warehouse.h"
 
@@ -8,6 +9,7 @@
 static void close_catalog(void *catalog)
 {
     lru_clear(&((Catalog *)catalog)->cache);
+    lru_clear(&((Catalog *)catalog)->manifests);
     warehouse_free_all(catalog);
 }
 
@@ -19,6 +21,7 @@ Catalog *catalog_new(Task *task, const Options *options)
     catalog->options = options;
     catalog->request_memory.limit = options->request_memory;
     cache_init(&catalog->cache, options->cache_size);
+    manifest_cache_init(&catalog->manifests, options->manifest_cache_size);
     queues_init(&catalog->commit_queues, options->max_table_queue);
     queues_init(&catalog->load_queues, options->max_table_queue);
     pointers_init(&catalog->pointer_reads);

@@ -36,6 +36,7 @@ typedef struct {
     KnownWarehouse *known_warehouses;
     Budget request_memory;
     Lru cache;
+    Lru manifests;
     Queues commit_queues;
     Queues load_queues;
     PointerReads pointer_reads;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text_set.h"
 #include "iceberg/manifest.h"
+#include "iceberg/snapshot.h"
 
 enum {
     READ_SIZE = 4 << 20,
@@ -70,6 +71,12 @@ const char *walk_resolve(Task *task, TextList places, const char *location)
     const char *folder = split_name(task, location, &name);
     return folder ? file_in(task, places, walk_confine(task, places, folder), location, name)
                   : NULL;
+}
+
+const char *walk_resolve_to_read(Task *task, TextList places, const char *location)
+{
+    const char *resolved = walk_resolve(task, places, location);
+    return resolved && walk_confine(task, places, resolved) ? resolved : NULL;
 }
 
 static const char *confine_folder(Task *task, Walker *walker, const char *folder)
@@ -186,20 +193,12 @@ static bool visit_manifest(Task *task, const char *location, int64_t size, void 
                       (ReachedFile){.role = FILE_MANIFEST, .location = location, .size = size});
 }
 
-static bool has_data_files(const Node *snapshot)
-{
-    const json_t *summary = json_object_get(snapshot->json, "summary");
-    const char *total = json_string_value(json_object_get(summary, "total-data-files"));
-    int64_t count;
-    return total && text_to_int(total, &count) && count > 0;
-}
-
 /* One of format version 1 may name its manifests itself. */
 static void visit_snapshot(Task *task, Walker *walker, const Node *snapshot)
 {
     const char *list = member_text_or(snapshot, "manifest-list", NULL);
     if (list) {
-        walker->expects_manifests = has_data_files(snapshot);
+        walker->expects_manifests = snapshot_has_data_files(snapshot);
         visit_avro(task, walker, (ReachedFile){.role = FILE_MANIFEST_LIST, .location = list});
         return;
     }

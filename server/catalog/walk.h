@@ -59,3 +59,6 @@ const char *walk_confine(Task *task, TextList places, const char *location);
 
 /* The `resolved` of any file. A link in its last segment is not followed. */
 const char *walk_resolve(Task *task, TextList places, const char *location);
+
+/* The same for a file that is to be read, which would follow such a link. */
+const char *walk_resolve_to_read(Task *task, TextList places, const char *location);

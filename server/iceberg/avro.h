@@ -9,11 +9,27 @@ enum {
     AVRO_LARGEST_BLOCK = 128 << 20
 };
 
+typedef struct AvroType AvroType;
+
 typedef struct {
+    bool in_schema;
     bool present;   /* false for null, and for a field that the file does not have */
     int64_t number; /* of an int, a long or a boolean */
-    Span bytes;     /* of a string, bytes, a fixed or a float; a number has no `data` */
+    Span bytes;     /* of a string, bytes, a fixed, a float or an array; a number has no `data` */
+    const AvroType *item_type; /* of an array */
 } AvroValue;
+
+/* Goes through an array. Anything else counts as an empty one. */
+typedef struct {
+    Span rest;
+    const AvroType *type;
+    int64_t left_in_block;
+} AvroItems;
+
+AvroItems avro_items(const AvroValue *array);
+
+/* Gives the item itself. If it is a record, sets those of the query's values that it has. */
+bool avro_next_item(AvroItems *items, AvroValue *item, AvroValue *values);
 
 typedef struct {
     /* Gives some bytes from this offset on, and says whether the file ends with them. */
@@ -24,8 +40,7 @@ typedef struct {
 } AvroSource;
 
 typedef struct {
-    const int
-        *field_ids; /* of fields in the record or in records within it, but in no array or map */
+    const int *field_ids; /* at any depth; one inside an array is for avro_next_item() */
     size_t field_count;
     /* Gets a value for each of those ids. They and the task last for this call only. */
     bool (*visit)(Task *task, const AvroValue *values, void *context);

@@ -227,6 +227,14 @@ bool avro_take_long(Span *input, int64_t *number)
     return false;
 }
 
+void avro_append_long(Buffer *out, int64_t number)
+{
+    uint64_t zigzag = (uint64_t)number << 1 ^ (uint64_t)(number >> 63);
+    for (; zigzag > 0x7F; zigzag >>= 7)
+        buffer_append_char(out, (char)(zigzag | 0x80));
+    buffer_append_char(out, (char)zigzag);
+}
+
 bool avro_take_bytes(Span *input, Span *bytes)
 {
     int64_t size;
@@ -252,11 +260,20 @@ static bool skip_collection(Span *input, const AvroType *type)
     return false;
 }
 
+static bool take_array(Span *input, const AvroType *type, AvroValue *own)
+{
+    own->item_type = type->members->type;
+    own->bytes = *input;
+    bool is_whole = skip_collection(input, type);
+    own->bytes.size -= input->size;
+    return is_whole;
+}
+
 /* `values` is NULL inside a collection. */
 static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue *own)
 {
     int64_t branch;
-    own->present = !is_empty(type);
+    *own = (AvroValue){.in_schema = true, .present = !is_empty(type)};
     switch (type->kind) {
     case AVRO_FIXED:
         own->number = type->size == 1 && input->size > 0 ? *input->data != 0 : 0;
@@ -270,6 +287,8 @@ static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue
                take(input, type->members[branch].type, values, own);
     case AVRO_RECORD:
         return avro_take_value(input, type, values);
+    case AVRO_ARRAY:
+        return take_array(input, type, own);
     default:
         return skip_collection(input, type);
     }
@@ -286,4 +305,21 @@ bool avro_take_value(Span *input, const AvroType *type, AvroValue *values)
             return false;
     }
     return true;
+}
+
+AvroItems avro_items(const AvroValue *array)
+{
+    bool has_items = array->item_type && !is_empty(array->item_type);
+    return has_items ? (AvroItems){array->bytes, array->item_type, 0} : (AvroItems){0};
+}
+
+bool avro_next_item(AvroItems *items, AvroValue *item, AvroValue *values)
+{
+    int64_t *left = &items->left_in_block;
+    int64_t size_of_block;
+    if (*left == 0 && !avro_take_long(&items->rest, left))
+        return false;
+    if (*left < 0 && avro_take_long(&items->rest, &size_of_block))
+        *left = -larger(*left, -INT64_MAX);
+    return (*left)-- > 0 && take(&items->rest, items->type, values, item);
 }

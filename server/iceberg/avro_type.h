@@ -1,9 +1,8 @@
 /* Avro's schemas and its binary encoding. Private to iceberg/. */
 #pragma once
 
+#include "base/buffer.h"
 #include "iceberg/avro.h"
-
-typedef struct AvroType AvroType;
 
 /* NULL on failure. */
 const AvroType *avro_type_parse(Task *task, Span schema, const AvroQuery *query);
@@ -13,3 +12,5 @@ const AvroType *avro_type_parse(Task *task, Span schema, const AvroQuery *query)
 bool avro_take_long(Span *input, int64_t *number);
 bool avro_take_bytes(Span *input, Span *bytes);
 bool avro_take_value(Span *input, const AvroType *type, AvroValue *values);
+
+void avro_append_long(Buffer *out, int64_t number);

@@ -13,15 +13,7 @@ static const char *spell_real(Task *task, double value, bool single)
 {
     if (single && (value > FLT_MAX * 1.00000005 || value < -FLT_MAX * 1.00000005))
         return NULL;
-
-    const char *text = "";
-    for (int digits = 1; digits <= DBL_DECIMAL_DIG; digits++) {
-        text = task_format(task, "%.*g", digits, single ? (double)(float)value : value);
-        if (single ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
-            break;
-    }
-    /* Java refuses a number that looks like an integer. */
-    return strpbrk(text, ".e") ? text : task_format(task, "%s.0", text);
+    return real_as_text(task, value, single);
 }
 
 static const char *spell_decimal(Task *task, const char *text, const Type *type)

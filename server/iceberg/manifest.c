@@ -1,43 +1,13 @@
 #include "iceberg/manifest.h"
 
 #include "base/text.h"
+#include "iceberg/manifest_fields.h"
 
-enum {
-    STATUS_DELETED = 2
-};
+#define AS_ID(name, id) id,
+static const int list_field_ids[] = {LIST_FIELDS(AS_ID)};
+static const int entry_field_ids[] = {ENTRY_FIELDS(AS_ID)};
 
-enum {
-    MANIFEST_PATH,
-    MANIFEST_SIZE,
-    MANIFEST_SPEC,
-    MANIFEST_CONTENT,
-    MANIFEST_SEQUENCE,
-    MANIFEST_ADDED_BY
-};
-
-static const int list_field_ids[] = {
-    [MANIFEST_PATH] = 500,    [MANIFEST_SIZE] = 501,     [MANIFEST_SPEC] = 502,
-    [MANIFEST_CONTENT] = 517, [MANIFEST_SEQUENCE] = 515, [MANIFEST_ADDED_BY] = 503,
-};
-
-/* The fields of the partition follow these. */
-enum {
-    ENTRY_STATUS,
-    ENTRY_SEQUENCE,
-    ENTRY_PATH,
-    ENTRY_CONTENT,
-    ENTRY_RECORDS,
-    ENTRY_SIZE,
-    ENTRY_VECTOR_SIZE,
-    ENTRY_FIELDS
-};
-
-static const int entry_field_ids[ENTRY_FIELDS] = {
-    [ENTRY_STATUS] = 0,    [ENTRY_SEQUENCE] = 3, [ENTRY_PATH] = 100,        [ENTRY_CONTENT] = 134,
-    [ENTRY_RECORDS] = 103, [ENTRY_SIZE] = 104,   [ENTRY_VECTOR_SIZE] = 145,
-};
-
-static bool read_path(Task *task, Span path, const char **location)
+bool manifest_read_path(Task *task, Span path, const char **location)
 {
     if (path.size == 0)
         return fail(task, ERR_BAD_REQUEST,
@@ -57,8 +27,9 @@ static bool visit_manifest(Task *task, const AvroValue *values, void *context)
         .has_deletes = values[MANIFEST_CONTENT].number != 0,
         .sequence_number = values[MANIFEST_SEQUENCE].number,
         .added_by = values[MANIFEST_ADDED_BY].number,
+        .values = values,
     };
-    return read_path(task, values[MANIFEST_PATH].bytes, &manifest.location) &&
+    return manifest_read_path(task, values[MANIFEST_PATH].bytes, &manifest.location) &&
            visitor->visit(task, &manifest, visitor->context);
 }
 
@@ -86,7 +57,7 @@ static bool read_live_path(Task *task, const AvroValue *values, const char **loc
     if (!values[ENTRY_STATUS].present)
         return fail(task, ERR_BAD_REQUEST, "an entry has no status under the field id 0");
     return values[ENTRY_STATUS].number != STATUS_DELETED &&
-           read_path(task, values[ENTRY_PATH].bytes, location);
+           manifest_read_path(task, values[ENTRY_PATH].bytes, location);
 }
 
 static bool name_file(Task *task, const AvroValue *values, void *context)
@@ -100,7 +71,8 @@ static bool name_file(Task *task, const AvroValue *values, void *context)
 
 bool manifest_read(Task *task, const AvroSource *source, FileVisitor *visitor)
 {
-    return avro_read(task, source, &(AvroQuery){entry_field_ids, ENTRY_FIELDS, name_file, visitor});
+    return avro_read(task, source,
+                     &(AvroQuery){entry_field_ids, ENTRY_FIELD_COUNT, name_file, visitor});
 }
 
 typedef struct {
@@ -129,7 +101,8 @@ static bool visit_content(Task *task, const AvroValue *values, void *context)
         .record_count = values[ENTRY_RECORDS].number,
         .sequence_number = values[ENTRY_SEQUENCE].present ? values[ENTRY_SEQUENCE].number
                                                           : reading->manifest->sequence_number,
-        .partition = values + ENTRY_FIELDS,
+        .partition = values + ENTRY_FIELD_COUNT,
+        .values = values,
     };
     return reading->visitor->visit(task, &file, reading->visitor->context);
 }
@@ -137,13 +110,13 @@ static bool visit_content(Task *task, const AvroValue *values, void *context)
 bool manifest_read_entries(Task *task, const AvroSource *source, const Manifest *manifest,
                            const PartitionSpec *spec, ContentVisitor *visitor)
 {
-    size_t count = ENTRY_FIELDS + spec->count;
+    size_t count = ENTRY_FIELD_COUNT + spec->count;
     int *field_ids = task_alloc(task, count, sizeof *field_ids);
     if (!field_ids)
         return false;
     memcpy(field_ids, entry_field_ids, sizeof entry_field_ids);
     for (size_t i = 0; i < spec->count; i++)
-        field_ids[ENTRY_FIELDS + i] = spec->fields[i].id;
+        field_ids[ENTRY_FIELD_COUNT + i] = spec->fields[i].id;
     return avro_read(task, source,
                      &(AvroQuery){field_ids, count, visit_content, &(Reading){manifest, visitor}});
 }

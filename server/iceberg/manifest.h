@@ -24,7 +24,8 @@ typedef struct {
     int64_t spec_id;
     bool has_deletes; /* and then no data files */
     int64_t sequence_number;
-    int64_t added_by; /* a snapshot */
+    int64_t added_by;        /* a snapshot */
+    const AvroValue *values; /* all of iceberg/manifest_fields.h */
 } Manifest;
 
 typedef struct {
@@ -49,6 +50,7 @@ typedef struct {
     int64_t record_count;
     int64_t sequence_number;    /* of its data, inherited from the manifest if need be */
     const AvroValue *partition; /* a value for each field of the spec */
+    const AvroValue *values;    /* all of iceberg/manifest_fields.h */
 } ContentFile;
 
 typedef struct {

@@ -88,6 +88,15 @@ bool partition_spec_check(Task *task, const PartitionSpec *spec, const Schema *s
     return partition_spec_check_retired(task, spec, schema);
 }
 
+bool partition_spec_is_unpartitioned(const PartitionSpec *spec)
+{
+    for (size_t i = 0; i < spec->count; i++) {
+        if (spec->fields[i].transform.kind != TRANSFORM_VOID)
+            return false;
+    }
+    return true;
+}
+
 bool partition_spec_has_sequential_ids(const PartitionSpec *spec)
 {
     for (size_t i = 0; i < spec->count; i++) {

@@ -31,6 +31,9 @@ bool partition_spec_check_retired(Task *task, const PartitionSpec *spec, const S
 /* A part of both: a field may have the name of a column only if that is its source. */
 bool partition_spec_check_names(Task *task, const PartitionSpec *spec, const Schema *schema);
 
+/* Also if it has only void fields. */
+bool partition_spec_is_unpartitioned(const PartitionSpec *spec);
+
 bool partition_spec_has_sequential_ids(const PartitionSpec *spec);
 
 Span partition_spec_render(Task *task, const PartitionSpec *spec, int id);

@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "iceberg/transform_value.h"
+
 enum {
     FIRST_YEAR = 1970,
     TM_FIRST_YEAR = 1900,
@@ -9,11 +11,6 @@ enum {
     HOURS_IN_A_DAY = 24,
     SECONDS_IN_AN_HOUR = 3600
 };
-
-static int64_t divide_down(int64_t value, int64_t divisor)
-{
-    return value / divisor - (value % divisor < 0);
-}
 
 static struct tm calendar_at(int32_t count, int64_t seconds_each)
 {
@@ -36,7 +33,7 @@ static const char *number_as_text(Task *task, TransformKind kind, TypeKind sourc
     if (is_int && kind == TRANSFORM_YEAR)
         return task_format(task, "%lld", (long long)value + FIRST_YEAR);
     if (is_int && kind == TRANSFORM_MONTH) {
-        long long years = divide_down(value, MONTHS_IN_A_YEAR);
+        long long years = (long long)divide_down(value, MONTHS_IN_A_YEAR);
         return task_format(task, "%lld-%02lld", years + FIRST_YEAR,
                            value - years * MONTHS_IN_A_YEAR + 1);
     }
@@ -94,17 +91,10 @@ const char *partition_name(Task *task, const PartitionSpec *spec, const Schema *
     return buffer_text(&out);
 }
 
-/* 0 unless it is a timestamp. */
-static int64_t units_in_a_second(const Type *type)
-{
-    if (type->kind == TYPE_TIMESTAMP || type->kind == TYPE_TIMESTAMPTZ)
-        return 1000000;
-    return type->kind == TYPE_TIMESTAMP_NS || type->kind == TYPE_TIMESTAMPTZ_NS ? 1000000000 : 0;
-}
-
 TransformKind partition_coarser(TransformKind kind, const Type *source)
 {
-    if (kind == TRANSFORM_IDENTITY && units_in_a_second(source) > 0)
+    if (kind == TRANSFORM_IDENTITY && units_in_a_second(source->kind) > 0 &&
+        source->kind != TYPE_TIME)
         return TRANSFORM_HOUR;
     if (kind == TRANSFORM_HOUR)
         return TRANSFORM_DAY;
@@ -113,23 +103,18 @@ TransformKind partition_coarser(TransformKind kind, const Type *source)
     return kind == TRANSFORM_MONTH ? TRANSFORM_YEAR : TRANSFORM_VOID;
 }
 
-static int64_t month_of_day(int32_t day)
-{
-    struct tm parts = calendar_at(day, HOURS_IN_A_DAY * SECONDS_IN_AN_HOUR);
-    return (parts.tm_year + TM_FIRST_YEAR - FIRST_YEAR) * MONTHS_IN_A_YEAR + parts.tm_mon;
-}
-
 int64_t partition_value_coarser(TransformKind kind, const Type *source, int64_t value)
 {
-    switch (partition_coarser(kind, source)) {
+    Transform coarser = {.kind = partition_coarser(kind, source)};
+    switch (coarser.kind) {
     case TRANSFORM_HOUR:
-        return divide_down(value, larger(units_in_a_second(source), 1) * SECONDS_IN_AN_HOUR);
+        return (int64_t)transform_apply(&coarser, source->kind, datum_integer(value)).integer;
     case TRANSFORM_DAY:
-        return divide_down(value, HOURS_IN_A_DAY);
+        return (int64_t)divide_down(value, HOURS_IN_A_DAY);
     case TRANSFORM_MONTH:
-        return month_of_day((int32_t)value);
+        return (int64_t)transform_apply(&coarser, TYPE_DATE, datum_integer(value)).integer;
     case TRANSFORM_YEAR:
-        return divide_down(value, MONTHS_IN_A_YEAR);
+        return (int64_t)divide_down(value, MONTHS_IN_A_YEAR);
     default:
         return 0;
     }

@@ -1,7 +1,9 @@
 #include "iceberg/primitive.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <strings.h>
 
 enum {
@@ -134,4 +136,15 @@ bool type_may_become(const Type *from, const Type *to, int format_version)
     default:
         return false;
     }
+}
+
+const char *real_as_text(Task *task, double value, bool single)
+{
+    const char *text = "";
+    for (int digits = 1; digits <= DBL_DECIMAL_DIG; digits++) {
+        text = task_format(task, "%.*g", digits, single ? (double)(float)value : value);
+        if (single ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
+            break;
+    }
+    return strpbrk(text, ".e") ? text : task_format(task, "%s.0", text);
 }

@@ -62,6 +62,10 @@ int type_format_version(const Type *type);
  * nested types it compares only the kinds. */
 bool type_may_become(const Type *from, const Type *to, int format_version);
 
+/* The fewest digits that read back as that double, or float. It never looks like an integer, which
+ * Java refuses. */
+const char *real_as_text(Task *task, double value, bool single);
+
 /* Returns the value as JSON text in one spelling, so that equal values are equal bytes; no bytes
  * if it is absent. */
 Span default_value_parse(const Node *node, const Type *type);

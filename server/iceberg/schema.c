@@ -210,6 +210,15 @@ bool field_is_under_structs(const Field *field)
     return true;
 }
 
+bool field_can_be_null(const Field *field)
+{
+    for (; field; field = field->parent) {
+        if (!field->required)
+            return true;
+    }
+    return false;
+}
+
 bool schema_check_format_version(Task *task, const Schema *schema, int format_version)
 {
     for (size_t i = 0; i < schema->all_field_count; i++) {

@@ -34,6 +34,9 @@ const Field *schema_field_named(const Schema *schema, const char *name);
 /* Whether only structs lie above the field, and so it has one value in each row. */
 bool field_is_under_structs(const Field *field);
 
+/* Also if only a struct around it can. */
+bool field_can_be_null(const Field *field);
+
 bool schema_check_format_version(Task *task, const Schema *schema, int format_version);
 
 /* Numbers the fields from 1, in Java's order. Until the schema is parsed again, schema_field()

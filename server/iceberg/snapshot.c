@@ -157,3 +157,11 @@ Entry log_entry_new(Task *task, const char *id_name, int64_t id, int64_t timesta
                                    (long long)timestamp_ms, id_name, (long long)id);
     return (Entry){.json = span_of(json), .id = id, .timestamp_ms = timestamp_ms};
 }
+
+bool snapshot_has_data_files(const Node *snapshot)
+{
+    const json_t *summary = json_object_get(snapshot->json, "summary");
+    const char *total = json_string_value(json_object_get(summary, "total-data-files"));
+    int64_t count;
+    return total && text_to_int(total, &count) && count > 0;
+}

@@ -14,6 +14,9 @@ typedef struct {
 
 bool snapshot_parse(const Node *node, Snapshot *snapshot);
 
+/* Whether its summary says so. */
+bool snapshot_has_data_files(const Node *snapshot);
+
 /* Equal refs get equal bytes. Only a stored ref keeps members that we do not know. */
 bool ref_parse(const Node *node, const char *name, bool stored, Entry *entry);
 Entry ref_of_main(Task *task, int64_t snapshot_id);

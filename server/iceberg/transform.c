@@ -50,9 +50,25 @@ static bool parse_with_width(const Node *node, Transform *transform)
     if (!text_to_int(groups[1], &width) || width > INT_MAX || (known && width == 0))
         return node_fail(node, "the number in '%.100s' must be from 1 to %d", transform->name,
                          INT_MAX);
-    if (known)
+    if (known) {
+        transform->width = (int)width;
         transform->name =
-            task_format(node->task, "%s[%d]", kinds[transform->kind].name, (int)width);
+            task_format(node->task, "%s[%d]", kinds[transform->kind].name, transform->width);
+    }
+    return task_ok(node->task);
+}
+
+bool transform_parse_name(const Node *node, const char *name, Transform *transform)
+{
+    transform->name = name;
+    transform->kind = find_kind(name, TRANSFORM_IDENTITY, TRANSFORM_VOID);
+    transform->width = 0;
+
+    if (strlen(name) > KIB)
+        return node_fail(node, "may be at most 1,024 bytes long");
+    if (transform->kind == TRANSFORM_UNKNOWN)
+        return parse_with_width(node, transform);
+    transform->name = kinds[transform->kind].name;
     return task_ok(node->task);
 }
 
@@ -60,15 +76,7 @@ bool transform_parse(const Node *field, Transform *transform)
 {
     Node node = node_member(field, "transform");
     transform->source_id = member_int(field, "source-id");
-    transform->name = node_text(&node);
-    transform->kind = find_kind(transform->name, TRANSFORM_IDENTITY, TRANSFORM_VOID);
-
-    if (strlen(transform->name) > KIB)
-        return node_fail(&node, "may be at most 1,024 bytes long");
-    if (transform->kind == TRANSFORM_UNKNOWN)
-        return parse_with_width(&node, transform);
-    transform->name = kinds[transform->kind].name;
-    return task_ok(field->task);
+    return transform_parse_name(&node, node_text(&node), transform);
 }
 
 bool transform_accepts(const Transform *transform, const Type *source)

@@ -20,7 +20,11 @@ typedef struct {
     TransformKind kind;
     const char *name;
     int source_id;
+    int width; /* of a truncation; the number of buckets */
 } Transform;
+
+/* Reads such as "bucket[16]". `node` is for the error. */
+bool transform_parse_name(const Node *node, const char *name, Transform *transform);
 
 /* Reads the members "transform" and "source-id" of a field. */
 bool transform_parse(const Node *field, Transform *transform);

@@ -1,6 +1,7 @@
 """openapi/catalog.yaml describes what is really served, and that is Iceberg's protocol."""
 
 import json
+import re
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
@@ -13,7 +14,7 @@ from support.client import Client
 from support.daemon import Deployment
 from support.openapi import Document, faults, objects_in, read_document, unseen_statuses
 from support.postgres import wait_until
-from support.tour import SIGNING_OPTIONS, Tour, valid_bodies, visit_everything
+from support.tour import TOUR_OPTIONS, Tour, valid_bodies, visit_everything
 
 OURS = read_document("catalog")
 PROBES = {"GET /healthz", "GET /readyz"}
@@ -24,7 +25,7 @@ COMMITS = {"commitTable", "commitTransaction", "commitView"}
 def exchanges(request, postgres, tmp_path_factory):
     with (
         Deployment(postgres, tmp_path_factory.mktemp("openapi")) as deployment,
-        closing(Client(deployment.start(*SIGNING_OPTIONS).uri)) as client,
+        closing(Client(deployment.start(*TOUR_OPTIONS).uri)) as client,
     ):
         tour = Tour(OURS, client, request.param)
         visit_everything(tour, valid_bodies(deployment.warehouse))
@@ -71,6 +72,11 @@ def allow_what_java_does(root):
     # Only the route of signing lists no answer for a table that is missing.
     sign = root["paths"]["/v1/{prefix}/namespaces/{namespace}/tables/{table}/sign"]
     sign["post"]["responses"]["404"] = sign["post"]["responses"]["400"]
+    # It has no answer for a table whose manifests cannot be read.
+    for path, item in root["paths"].items():
+        if path.endswith(("/plan", "/plan/{plan-id}", "/tasks")):
+            responses = item.get("post", item.get("get"))["responses"]
+            responses["422"] = responses["400"]
     # Its catalogs may refuse a namespace whose parent or warehouse is missing.
     responses = root["paths"]["/v1/{prefix}/namespaces"]["post"]["responses"]
     responses["404"] = responses["409"]
@@ -171,9 +177,7 @@ def test_answers_to_oversized_bodies_fit(deployment):
 def test_other_paths_and_methods_are_refused(client):
     client.get("/v1/default/namespaces/shop/functions").expect_error(404)
     for path in OURS.root["paths"]:
-        response = client.request(
-            "PUT", path.format(prefix="default", namespace="n", table="t", view="v")
-        )
+        response = client.request("PUT", re.sub("{.+?}", "n", path.replace("{prefix}", "default")))
         response.expect_error(405)
         assert response.headers["X-Request-Id"]
 

@@ -10,7 +10,7 @@ from support.client import create_namespace
 from support.oidc import Provider
 from support.postgres import wait_until
 from support.route_cases import CASES
-from support.tour import SIGNING_OPTIONS
+from support.tour import TOUR_OPTIONS
 
 OPEN_ROUTES = {"GET /healthz", "GET /readyz", "GET /ui", "GET /ui/{file}", f"POST {TOKENS}"}
 FALLING_SHORT = {
@@ -30,7 +30,7 @@ def provider():
 
 @pytest.fixture(scope="module")
 def realm(postgres, tmp_path_factory, provider):
-    options = [*provider.options, *SIGNING_OPTIONS]
+    options = [*provider.options, *TOUR_OPTIONS]
     with secured(postgres, tmp_path_factory.mktemp("guards"), *options) as realm:
         yield realm
 

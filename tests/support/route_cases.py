@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from support import mutations
+from support import mutations, scans
 from support.auth import (
     CATALOG,
     GRANTS,
@@ -16,7 +16,15 @@ from support.auth import (
 )
 from support.client import namespace_path
 from support.lake import JOBS, WAREHOUSES
-from support.tables import create_table, create_view, file_of, table_path, view_path
+from support.tables import (
+    append,
+    create_table,
+    create_view,
+    file_of,
+    metadata_of,
+    table_path,
+    view_path,
+)
 from support.tour import COMMIT_REPORT, READING
 from support.undo import UNDO, subject
 
@@ -148,6 +156,32 @@ looking(f"GET {IN_WAREHOUSE}/history", lambda ns: f"{UNDO}/history?namespace={ns
 looking(f"GET {TABLE}/credentials", of_table("/credentials"), "read", "t", declares="see")
 
 
+looking(f"POST {TABLE}/plan", of_table("/plan"), "read", "t", body={})
+
+
+def with_plan(name, status):
+    @route(name)
+    def case(realm, ns):
+        path = create_table(realm.admin.client, ns)
+        plan_id = realm.admin.client.post(f"{path}/plan").expect(200)["plan-id"]
+        return Case(f"{path}/plan/{plan_id}", [("read", on(ns, "t"))], status=status)
+
+
+with_plan(f"GET {TABLE}/plan/{{plan-id}}", 200)
+with_plan(f"DELETE {TABLE}/plan/{{plan-id}}", 204)
+
+
+@route(f"POST {TABLE}/tasks")
+def redeem_plan_task(realm, ns):
+    """The daemon needs TOUR_OPTIONS."""
+    client = realm.admin.client
+    path = create_table(client, ns, schema=scans.SCHEMA, **{"partition-spec": scans.BY_REGION})
+    listing, _ = scans.write_snapshot(metadata_of(client, path)["location"])
+    client.post(path, append(1, None, 1, fields={"manifest-list": listing})).expect(200)
+    task = client.post(f"{path}/plan").expect(200)["plan-tasks"][0]
+    return Case(f"{path}/tasks", [("read", on(ns, "t"))], {"plan-task": task})
+
+
 def caring(method, action, privilege, body=None):
     def path(ns):
         return f"{UNDO}/namespaces/{ns}/tables/t/{action}"
@@ -213,7 +247,7 @@ def _(realm, ns):
 
 @route(f"POST {TABLE}/sign")
 def _(realm, ns):
-    """The daemon needs SIGNING_OPTIONS."""
+    """The daemon needs TOUR_OPTIONS."""
     data = {"write.data.path": f"s3://tour/{ns}"}
     table = create_table(realm.admin.client, ns, properties=data)
     body = READING | {"uri": f"{READING['uri'].split('/tour/')[0]}/tour/{ns}/a.parquet"}

@@ -3,6 +3,7 @@
 import uuid
 from urllib.parse import quote, urlencode
 
+from support import scans
 from support.openapi import Exchange
 from support.tables import (
     SCHEMA,
@@ -26,9 +27,11 @@ TAGGING = set_properties({"team": "web"})
 
 # Signing calls no store, and nor does a staged create, so this one need not exist.
 STORE = "http://127.0.0.1:1"
-SIGNING_OPTIONS = [
+TOUR_OPTIONS = [
     *("--access-delegation", "remote-signing", "--allow-location", "s3://tour"),
     *("--s3-endpoint", STORE, "--s3-access-key-id", "id", "--s3-secret-access-key", "secret"),
+    # Plans have several pages, and each reads the manifests anew.
+    *("--plan-page-size", "2", "--manifest-cache-size", "1"),
 ]
 READING = {"region": "us-east-1", "method": "GET", "uri": f"{STORE}/tour/t/file", "headers": {}}
 
@@ -98,7 +101,7 @@ class Tour:
         query, headers = query or {}, headers or {}
         if ("header", "Idempotency-Key") in self.document.parameters(route):
             headers = {"Idempotency-Key": str(uuid.uuid4())} | headers
-        names = {"prefix": self.prefix} | NAMES | names
+        names = {"prefix": self.prefix, "plan-id": "absent"} | NAMES | names
         path = template.format(**{key: quote(name, safe="") for key, name in names.items()})
         target = path.replace("//", "/") + (f"?{urlencode(query)}" if query else "")
         response = self.client.request(method, target, body, headers)
@@ -124,6 +127,8 @@ def valid_bodies(folder):
         "commitTransaction": transaction("shop", orders=TAGGING),
         "reportMetrics": COMMIT_REPORT,
         "signRequest": READING,
+        "planScan": {"filter": True},
+        "redeemPlanTask": {"plan-task": "absent"},
         "registerTable": file,
         "renameTable": rename("orders", "sales"),
         "createView": new_view("totals"),
@@ -192,6 +197,28 @@ def visit_storage_access(tour):
     tour.call(200, "signRequest", READING | staged, table="far")
     tour.call(403, "signRequest", READING)
     tour.call(200, "loadCredentials")
+
+
+def visit_plans(tour):
+    fields = {"schema": scans.SCHEMA, "partition-spec": scans.BY_REGION}
+    location = tour.call(200, "createTable", new_table("sales", fields))["metadata"]["location"]
+    listing, manifests = scans.write_snapshot(location)
+    table = {"table": "sales"}
+    tour.call(200, "commitTable", append(1, None, 1, fields={"manifest-list": listing}), **table)
+
+    scan = {"filter": scans.where("gt", "id", 1), "stats-fields": ["id"], "select": ["id"]}
+    plan = tour.call(200, "planScan", scan, **table)
+    named, task = table | {"plan-id": plan["plan-id"]}, {"plan-task": plan["plan-tasks"][0]}
+    tour.call(200, "loadPlan", **named)
+    tour.call(200, "redeemPlanTask", task, **table)
+    tour.call(204, "cancelPlan", **named)
+    tour.call(404, "loadPlan", **table)
+    tour.call(404, "redeemPlanTask", task)
+
+    manifests[0].unlink()
+    tour.call(422, "planScan", scan, **table)
+    tour.call(422, "loadPlan", **named)
+    tour.call(422, "redeemPlanTask", task, **table)
 
 
 def visit_additions(tour):
@@ -296,12 +323,13 @@ def visit_with_bad_bodies(tour, bodies):
 
 
 def visit_everything(tour, bodies):
-    """Needs an empty catalog, whose daemon has SIGNING_OPTIONS."""
+    """Needs an empty catalog, whose daemon has TOUR_OPTIONS."""
     visit_service(tour)
     visit_namespaces(tour)
     visit_tables(tour)
     visit_staged_create(tour)
     visit_storage_access(tour)
+    visit_plans(tour)
     visit_additions(tour)
     visit_removals(tour)
     visit_transactions(tour)

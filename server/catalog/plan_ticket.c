@@ -1,0 +1,122 @@
+#include "catalog/plan_ticket.h"
+
+enum {
+    TICKET_FORMAT = 1,
+    /* An id goes into a path, and proxies limit those. */
+    LONGEST_SCAN_IN_ID = 1500,
+    MARK_LENGTH = 16
+};
+
+static const char *short_checksum(Task *task, Span bytes)
+{
+    return task_copy_text(task, (Span){checksum_of(bytes).text, MARK_LENGTH});
+}
+
+static const char *mark_table(Task *task, const Metadata *table)
+{
+    return short_checksum(task, span_of(table->uuid ? table->uuid : table->location));
+}
+
+/* A snapshot's id may come back with other files, after a register or a restore. */
+static const char *mark_files(const Scan *scan)
+{
+    Buffer names = buffer_new(&scan->task->arena);
+    for (size_t i = 0; i < scan->snapshot_count; i++) {
+        const ScanSnapshot *snapshot = &scan->snapshots[i];
+        buffer_append_json_string(&names, snapshot->list
+                                              ? snapshot->list
+                                              : text_join(scan->task, snapshot->manifests, ' '));
+    }
+    return short_checksum(scan->task, buffer_span(&names));
+}
+
+static json_t *describe(const Scan *scan, const Node *request)
+{
+    return json_pack("{s:i, s:s, s:s, s:i, s:o}", "format", TICKET_FORMAT, "table",
+                     mark_table(scan->task, scan->table), "files", mark_files(scan), "schema",
+                     scan->schema->id, "scan", scan_pinned_request(scan, request));
+}
+
+const char *plan_id_new(const Scan *scan, const Node *request)
+{
+    Task *task = scan->task;
+    json_t *ticket = describe(scan, request);
+    if (json_render(task, json_object_get(ticket, "scan")).size > LONGEST_SCAN_IN_ID)
+        json_object_del(ticket, "scan");
+    Span text = json_render(task, ticket);
+    char *hex = task_alloc(task, 2 * text.size + 1, 1);
+    if (hex)
+        hex_encode(text.data, text.size, hex);
+    return hex;
+}
+
+const char *plan_task_new(const Scan *scan, const Node *request, Stretch stretch)
+{
+    json_t *ticket = describe(scan, request);
+    json_set_int(ticket, "manifest", (int64_t)stretch.manifest);
+    json_set_int(ticket, "file", (int64_t)stretch.file);
+    json_set_int(ticket, "end", (int64_t)stretch.end);
+    return json_render_text(scan->task, ticket);
+}
+
+/* These fail with ERR_BAD_REQUEST and the cause. */
+
+static bool open_ticket(Task *task, const Metadata *table, const char *text, Node *ticket)
+{
+    *ticket = node_root(task, text ? json_parse(task, span_of(text), "It") : NULL, "");
+    task_catch(task, ERR_BAD_REQUEST);
+    if (json_integer_value(json_object_get(ticket->json, "format")) != TICKET_FORMAT)
+        return fail(task, ERR_BAD_REQUEST, "this catalog did not give it out");
+    return text_equal(member_text(ticket, "table"), mark_table(task, table)) ||
+           fail(task, ERR_BAD_REQUEST, "it is for another table");
+}
+
+static bool open_scan(const Node *ticket, const Metadata *table, Redeemed *redeemed)
+{
+    Task *task = ticket->task;
+    if (!member_present(ticket, "scan"))
+        return fail(task, ERR_BAD_REQUEST,
+                    "a plan whose request is over %d bytes is given only once", LONGEST_SCAN_IN_ID);
+    redeemed->request = node_root(task, json_object_get(ticket->json, "scan"), "");
+    redeemed->scan = scan_parse(&redeemed->request, table, member_int(ticket, "schema"));
+    if (!redeemed->scan)
+        return false;
+    /* Such a scan has no files, whichever snapshot it meets. */
+    return redeemed->scan->filter->op == OP_FALSE ||
+           text_equal(member_text(ticket, "files"), mark_files(redeemed->scan)) ||
+           fail(task, ERR_BAD_REQUEST, "its snapshots have been replaced");
+}
+
+static bool conclude(Task *task, ErrorKind kind, const char *what)
+{
+    if (!task_ok(task) && task->error.kind == ERR_BAD_REQUEST) {
+        Error cause = task_take_error(task);
+        fail(task, kind, "The %s does not exist: %s", what, cause.message);
+    }
+    return task_ok(task);
+}
+
+bool plan_id_check(Task *task, const Metadata *table, const char *id)
+{
+    Node ticket;
+    open_ticket(task, table, hex_decode_text(task, id), &ticket);
+    return conclude(task, ERR_NO_SUCH_PLAN_ID, "plan id");
+}
+
+bool plan_id_redeem(Task *task, const Metadata *table, const char *id, Redeemed *redeemed)
+{
+    Node ticket;
+    redeemed->stretch = WHOLE_SCAN;
+    if (open_ticket(task, table, hex_decode_text(task, id), &ticket))
+        open_scan(&ticket, table, redeemed);
+    return conclude(task, ERR_NO_SUCH_PLAN_ID, "plan id");
+}
+
+bool plan_task_redeem(Task *task, const Metadata *table, const char *text, Redeemed *redeemed)
+{
+    Node ticket;
+    if (open_ticket(task, table, text, &ticket) && open_scan(&ticket, table, redeemed))
+        redeemed->stretch = (Stretch){member_long(&ticket, "manifest"),
+                                      member_long(&ticket, "file"), member_long(&ticket, "end")};
+    return conclude(task, ERR_NO_SUCH_PLAN_TASK, "plan task");
+}

@@ -1,0 +1,23 @@
+/* The columns that a scan names, alone or under a transform. */
+#pragma once
+
+#include "iceberg/filter.h"
+
+typedef struct {
+    const Schema *schema;
+    bool ignores_case;
+    Map folded_names; /* to places among the schema's fields; made on first use */
+} Binder;
+
+/* Fails if the schema has no such column. `node` is for the error. */
+const Field *binder_find(Binder *binder, const Node *node, const char *name);
+
+typedef struct {
+    const Field
+        *column; /* NULL for an expression that cannot be judged, such as a function's call */
+    Term term;
+    const Type *type; /* of its values */
+} Operand;
+
+/* Reads a term, a reference or the call of a function. */
+bool operand_parse(Binder *binder, const Node *node, Operand *operand);

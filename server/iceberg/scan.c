@@ -1,0 +1,186 @@
+#include "iceberg/scan.h"
+
+#include "iceberg/filter_parse.h"
+#include "iceberg/projection.h"
+#include "iceberg/scan_snapshots.h"
+
+static const Schema *const *parsed_schemas(const Scan *scan)
+{
+    return BUFFER_ITEMS(&scan->schemas, const Schema *);
+}
+
+static size_t parsed_schema_count(const Scan *scan)
+{
+    return BUFFER_COUNT(&scan->schemas, const Schema *);
+}
+
+static const Schema *add_schema(Scan *scan, const Entry *entry)
+{
+    const Schema *schema = entry_schema(scan->task, entry);
+    if (schema)
+        buffer_append(&scan->schemas, (Span){(const char *)&schema, sizeof(Schema *)});
+    return task_ok(scan->task) ? schema : NULL;
+}
+
+/* NULL, without an error, if the table lacks it. */
+static const Schema *open_schema(Scan *scan, int64_t id)
+{
+    for (size_t i = 0; i < parsed_schema_count(scan); i++) {
+        if (parsed_schemas(scan)[i]->id == id)
+            return parsed_schemas(scan)[i];
+    }
+    const Entry *entry = entry_find(scan->table->lists[LIST_SCHEMAS], key_of_id(id));
+    return entry ? add_schema(scan, entry) : NULL;
+}
+
+const Field *scan_field(Scan *scan, int id)
+{
+    const Entry *entries = scan->table->lists[LIST_SCHEMAS].items;
+    for (size_t i = 0; i < parsed_schema_count(scan) || scan->unparsed_schemas > 0; i++) {
+        if (i == parsed_schema_count(scan) && !add_schema(scan, &entries[--scan->unparsed_schemas]))
+            return NULL;
+        const Field *field = schema_field(parsed_schemas(scan)[i], id);
+        if (field)
+            return field;
+    }
+    return NULL;
+}
+
+/* The snapshot's own schema is opened first, since it has the types that its files have. */
+static bool choose_schema(Scan *scan, const Node *request, const Entry *last, int64_t schema_id)
+{
+    int current_id = scan->table->current_schema_id;
+    int64_t own_id = current_id;
+    if (last) {
+        Node snapshot = entry_open(scan->task, last);
+        own_id = member_long_or(&snapshot, "schema-id", current_id);
+    }
+    bool has_own = open_schema(scan, own_id) != NULL;
+    bool wants_own = member_bool_or(request, "use-snapshot-schema", false) &&
+                     (scan->is_incremental || member_present(request, "snapshot-id"));
+    if (schema_id == NOT_GIVEN)
+        schema_id = wants_own && has_own ? own_id : current_id;
+
+    scan->current_schema = open_schema(scan, current_id);
+    scan->schema = open_schema(scan, schema_id);
+    return (scan->schema && scan->current_schema) ||
+           fail(scan->task, ERR_BAD_REQUEST, "The table has no schema %lld", (long long)schema_id);
+}
+
+static IdList parse_stats_fields(Binder *binder, const Node *request)
+{
+    Node array = node_member(request, "stats-fields");
+    size_t count = node_length_or_0(&array);
+    IdList ids = {task_alloc(request->task, count, sizeof(int64_t)), 0};
+    for (size_t i = 0; i < count && task_ok(request->task); i++) {
+        Node name = node_item(&array, i);
+        const Field *field = binder_find(binder, &name, node_text(&name));
+        if (field)
+            ids.items[ids.count++] = field->id;
+    }
+    ids_sort_as_set(&ids);
+    return ids;
+}
+
+/* Neither changes which files match. PyIceberg selects by the names of another schema. */
+static void check_hints(const Node *request)
+{
+    Node select = node_member(request, "select");
+    if (select.json)
+        node_texts(&select);
+    member_long_or(request, "min-rows-requested", 0);
+}
+
+Scan *scan_parse(const Node *request, const Metadata *table, int64_t schema_id)
+{
+    Task *task = request->task;
+    Scan *scan = task_alloc(task, 1, sizeof *scan);
+    if (!scan)
+        return NULL;
+    *scan = (Scan){
+        .task = task,
+        .table = table,
+        .appends = map_new(&task->arena),
+        .schemas = buffer_new(&task->arena),
+        .unparsed_schemas = table->lists[LIST_SCHEMAS].count,
+        .spec_places = map_new(&task->arena),
+        .specs = buffer_new(&task->arena),
+    };
+    const Entry *last = NULL;
+    if (!scan_choose_snapshots(scan, request, &last) ||
+        !choose_schema(scan, request, last, schema_id))
+        return NULL;
+
+    Binder binder = {scan->schema, !member_bool_or(request, "case-sensitive", true), {0}};
+    Node filter = node_member(request, "filter");
+    scan->filter = filter_parse(&binder, &filter);
+    scan->residual = filter.json ? json_render(task, filter.json) : span_of("true");
+    scan->stats_ids = parse_stats_fields(&binder, request);
+    check_hints(request);
+    return task_ok(task) ? scan : NULL;
+}
+
+json_t *scan_pinned_request(const Scan *scan, const Node *request)
+{
+    static const char *const kept[] = {"start-snapshot-id", "end-snapshot-id", "filter",
+                                       "case-sensitive", "stats-fields"};
+    json_t *pinned = json_object();
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        if (member_present(request, kept[i]))
+            json_object_set(pinned, kept[i], json_object_get(request->json, kept[i]));
+    }
+    if (!scan->is_incremental && scan->snapshot_count > 0)
+        json_set_int(pinned, "snapshot-id", scan->snapshots->id);
+    else if (!scan->is_incremental)
+        json_object_set_new(pinned, "filter", json_false());
+    return pinned;
+}
+
+static bool type_fields(Scan *scan, const PartitionSpec *spec, ScanSpec *typed)
+{
+    Task *task = scan->task;
+    const Type **types = task_alloc(task, spec->count, sizeof(Type *));
+    typed->is_hidden = task_alloc(task, spec->count, sizeof(bool));
+    Buffer signature = buffer_new(&task->arena);
+    for (size_t i = 0; i < spec->count && task_ok(task); i++) {
+        const Transform *transform = &spec->fields[i].transform;
+        const Field *source = scan_field(scan, transform->source_id);
+        types[i] = transform_result_type(transform, source ? &source->type : NULL);
+        typed->is_hidden[i] = transform_result_type(transform, NULL)->kind == TYPE_UNKNOWN &&
+                              !schema_field(scan->schema, transform->source_id) &&
+                              !schema_field(scan->current_schema, transform->source_id);
+        buffer_append_text(&signature, task_format(task, "%d:%d:%d,", spec->fields[i].id,
+                                                   transform->kind, types[i]->kind));
+    }
+    typed->type = (PartitionType){spec, types, buffer_text(&signature)};
+    return task_ok(task);
+}
+
+static ScanSpec *open_spec(Scan *scan, int64_t spec_id)
+{
+    Task *task = scan->task;
+    const Entry *entry = entry_find(scan->table->lists[LIST_SPECS], key_of_id(spec_id));
+    if (!entry) {
+        fail(task, ERR_UNPROCESSABLE,
+             "A manifest has the partition spec %lld, which the table lacks", (long long)spec_id);
+        return NULL;
+    }
+    Node node = entry_open(task, entry);
+    const PartitionSpec *spec = partition_spec_parse(&node);
+    ScanSpec *opened = task_alloc(task, 1, sizeof *opened);
+    if (!spec || !opened || !type_fields(scan, spec, opened))
+        return NULL;
+    opened->filter = filter_project(task, scan->filter, spec);
+    return opened;
+}
+
+const ScanSpec *scan_spec(Scan *scan, int64_t spec_id)
+{
+    size_t place = BUFFER_COUNT(&scan->specs, ScanSpec *);
+    if (!map_get(&scan->spec_places, key_of_id(spec_id), &place)) {
+        ScanSpec *opened = open_spec(scan, spec_id);
+        buffer_append(&scan->specs, (Span){(const char *)&opened, sizeof(ScanSpec *)});
+        map_put(&scan->spec_places, key_of_id(spec_id), place);
+    }
+    return task_ok(scan->task) ? BUFFER_ITEMS(&scan->specs, ScanSpec *)[place] : NULL;
+}

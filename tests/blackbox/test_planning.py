@@ -1,0 +1,334 @@
+"""Scan planning through its routes. tests/engines holds it against Java's own planner."""
+
+import struct
+
+import pytest
+
+from support.manifests import avro
+from support.metrics import Scrape
+from support.scans import (
+    COLUMNS,
+    DELETED,
+    DELETED_PATH,
+    EXISTING,
+    LIST_SCHEMA,
+    ScanTable,
+    bounds,
+    data,
+    equality,
+    names,
+    optional,
+    pairs,
+    positions,
+    vector,
+    where,
+)
+from support.tables import add_snapshot, local_path, set_ref, update
+
+V3 = {"properties": {"format-version": "3"}}
+ROW_IDS = {"first-row-id": 0, "added-rows": 0}
+
+
+@pytest.fixture
+def sales(local):
+    return ScanTable(local)
+
+
+def test_files_are_pruned_by_partition_and_by_statistics(lake):
+    sales = ScanTable(lake)
+    north = [data("n1", "north", ids=(1, 10)), data("n2", "north", ids=(11, 20))]
+    gone = data("gone", "south", entry={"status": DELETED})
+    sales.commit(north, [data("s1", "south", ids=(5, 15)), data("bare", "south"), gone])
+
+    assert sales.files() == ["bare", "n1", "n2", "s1"]
+    assert sales.files(where("eq", "region", "north")) == ["n1", "n2"]
+    assert sales.files(where("gt", "id", 15)) == ["bare", "n2"]
+    assert sales.files(where("lt", "ID", 5), case_sensitive=False) == ["bare", "n1"]
+    assert sales.files(False) == []
+
+
+def test_a_task_describes_its_file_and_repeats_the_filter(sales):
+    sales.commit([data("f", ids=(1, 258), split_offsets=[4, 500], key_metadata=b"\x00\xfe")])
+    condition = where("gt", "id", 0)
+    file = {
+        "content": "data",
+        "file-path": "f",
+        "file-format": "parquet",
+        "spec-id": 0,
+        "partition": ["north"],
+        "file-size-in-bytes": 1000,
+        "record-count": 10,
+        "key-metadata": "00FE",
+        "split-offsets": [4, 500],
+    }
+    assert sales.tasks(condition) == [
+        {"data-file": file, "residual-filter": condition, "deletes": []}
+    ]
+
+    [task] = sales.tasks(stats_fields=["amount", "id"])
+    assert task["residual-filter"] is True
+    assert task["data-file"]["value-counts"] == {"keys": [1], "values": [10]}
+    assert task["data-file"]["upper-bounds"] == {"keys": [1], "values": ["0201000000000000"]}
+
+
+def test_an_empty_table_and_an_empty_body(sales):
+    plan = sales.client.post(f"{sales.path}/plan").expect(200)
+    assert (plan["status"], plan["file-scan-tasks"], plan["plan-tasks"]) == ("completed", [], [])
+    sales.commit([data("later")])
+    again = sales.client.get(f"{sales.path}/plan/{plan['plan-id']}").expect(200)
+    assert again["file-scan-tasks"] == []
+
+
+def test_a_manifest_that_its_summary_rules_out_is_not_read(sales):
+    south = sales.manifest(data("s", "south"))
+    sales.commit([data("n")])
+    local_path(south["manifest_path"]).unlink()
+    assert sales.files(where("lt", "region", "o")) == ["n"]
+    sales.post().expect_error(422, containing=f"{south['manifest_path']}: it is missing")
+
+
+def test_deletes_go_by_sequence_number_and_partition(sales):
+    sales.commit([data("old"), data("far", "south")])
+    sales.commit([data("same")], [positions("pos"), equality("eq")])
+    sales.commit([data("new")])
+    sales.unpartition()
+    sales.commit([data("flat")], [equality("global"), positions("flat-pos")])
+    assert sales.deletes() == {
+        "old": ["eq", "global", "pos"],
+        "far": ["global"],
+        "same": ["global", "pos"],
+        "new": ["global"],
+        "flat": ["flat-pos"],
+    }
+
+
+def test_a_file_that_is_carried_over_keeps_its_sequence_number(sales):
+    sales.commit()
+    sales.commit([equality("eq")])
+    sales.commit([data("kept", entry={"status": EXISTING, "sequence_number": 1}), data("new")])
+    assert sales.deletes() == {"kept": ["eq"], "new": []}
+
+
+def test_a_vector_replaces_position_deletes_but_not_equality_deletes(sales):
+    sales.commit([data("a"), data("b"), data("c")])
+    by_bounds = positions("for-b", **bounds(DELETED_PATH, b"b", b"b"))
+    by_name = positions("for-a", referenced_data_file="a")
+    sales.commit([by_name, by_bounds, positions("any"), equality("eq")], [vector("dv", "a")])
+    assert sales.deletes() == {"a": ["dv", "eq"], "b": ["any", "eq", "for-b"], "c": ["any", "eq"]}
+
+    listed = {file["file-path"]: file for file in sales.post().expect(200)["delete-files"]}
+    assert sorted(listed) == ["any", "dv", "eq", "for-b"]
+    place = {"referenced-data-file": "a", "content-offset": 4, "content-size-in-bytes": 40}
+    assert place.items() <= listed["dv"].items()
+    assert listed["for-b"]["lower-bounds"] == {"keys": [DELETED_PATH], "values": ["62"]}
+
+    sales.commit([vector("second", "a")])
+    sales.post().expect_error(422, containing="two deletion vectors for a")
+
+
+def test_equality_deletes_are_judged_by_their_key_columns_alone(sales):
+    sales.commit([data("low", ids=(1, 10)), data("high", ids=(11, 20))])
+    amount = struct.pack("<d", 1)
+    stats = {1: struct.pack("<q", 3), 3: amount}
+    sales.commit([equality("eq", lower_bounds=pairs(stats), upper_bounds=pairs(stats))])
+    assert sales.deletes(where("gt", "amount", 5)) == {"low": ["eq"], "high": []}
+    assert sales.deletes(where("gt", "id", 5)) == {"low": [], "high": []}
+
+
+def test_row_ids_are_inherited(local):
+    sales = ScanTable(local, **V3)
+    gone = data("gone", entry={"status": DELETED})
+    sales.manifest(data("a"), gone, data("own", first_row_id=7), data("b"), first_row_id=100)
+    sales.commit([data("unassigned")], **ROW_IDS)
+    found = {t["data-file"]["file-path"]: t["data-file"].get("first-row-id") for t in sales.tasks()}
+    assert found == {"a": 100, "own": 7, "b": 110, "unassigned": None}
+
+
+def test_time_travel_binds_names_in_the_schema_that_is_asked_for(sales):
+    first = sales.commit([data("a", ids=(1, 1)), data("b", ids=(2, 2))], **{"schema-id": 0})
+    sales.set_columns(COLUMNS[0] | {"name": "key"}, COLUMNS[1], COLUMNS[2] | {"name": "id"})
+    sales.commit([data("c", ids=(1, 1))], **{"schema-id": 1})
+
+    assert sales.files(where("eq", "key", 1)) == ["a", "c"]
+    assert sales.files(where("eq", "key", 1), snapshot_id=first) == ["a"]
+    assert sales.files(where("eq", "id", 1), snapshot_id=first) == ["a", "b"]
+    assert sales.files(where("eq", "id", 1), snapshot_id=first, use_snapshot_schema=True) == ["a"]
+
+
+def test_the_partition_value_of_a_dropped_column_is_null(sales):
+    first = sales.commit([data("a"), data("b", "south")], **{"schema-id": 0})
+    sales.commit([positions("pos")])
+    sales.unpartition()
+    sales.set_columns(COLUMNS[0], COLUMNS[2])
+    assert sales.deletes() == {"a": ["pos"], "b": []}
+    assert [task["data-file"]["partition"] for task in sales.tasks()] == [[None], [None]]
+    then = sales.tasks(snapshot_id=first, use_snapshot_schema=True)
+    assert [task["data-file"]["partition"] for task in then] == [["north"], ["south"]]
+
+
+def test_an_incremental_scan_has_only_what_appends_added(sales):
+    start = sales.commit([data("before")])
+    carried = data("carried", entry={"status": EXISTING, "sequence_number": 1, "snapshot_id": 1})
+    sales.commit([data("second"), carried])
+    sales.commit([data("rewritten")], [positions("pos")], operation="overwrite")
+    end = sales.commit([data("fourth")])
+    sales.commit([data("after")])
+
+    between = {"start_snapshot_id": start, "end_snapshot_id": end}
+    assert sales.deletes(**between) == {"second": [], "fourth": []}
+    sales.change(update("remove-snapshots", "snapshot-ids", [start]))
+    assert sales.files(**between) == ["fourth", "second"]
+    assert sales.files(start_snapshot_id=end, end_snapshot_id=end) == []
+    sales.post(start_snapshot_id=5, end_snapshot_id=4).expect_error(400, containing="ancestor")
+    sales.change(update("remove-snapshots", "snapshot-ids", [3]))
+    sales.post(**between).expect_error(400, containing="between them has expired")
+
+
+def test_a_snapshot_of_version_1_may_name_its_manifests(local):
+    sales = ScanTable(local, properties={"format-version": "1"})
+    manifests = [sales.manifest(data("a"), data("b", "south"))["manifest_path"]]
+    fields = {"manifest-list": None, "manifests": manifests}
+    sales.change(add_snapshot(1, None, 0, fields), set_ref("main", 1))
+    assert sales.files(where("eq", "region", "south")) == ["b"]
+    sales.unpartition()
+    sales.post().expect_error(422, containing="has no manifest list")
+
+
+@pytest.mark.parametrize(
+    ("request_body", "cause"),
+    [
+        ({"snapshot-id": 9}, "snapshot-id: the table has no snapshot 9"),
+        ({"start-snapshot-id": 1}, "end-snapshot-id: is missing"),
+        ({"end-snapshot-id": 1}, "start-snapshot-id: is missing"),
+        ({"snapshot-id": 1, "end-snapshot-id": 1}, "cannot go with"),
+        ({"filter": where("eq", "ID", 1)}, "filter.term: schema 0 has no column 'ID'"),
+        ({"filter": where("eq", "id", "one")}, '"one" is not a constant of the type long'),
+        ({"stats-fields": ["nope"]}, "stats-fields[0]: schema 0 has no column 'nope'"),
+        ({"select": "id"}, "select: "),
+    ],
+)
+def test_a_bad_request_names_the_cause(sales, request_body, cause):
+    sales.commit()
+    sales.client.post(f"{sales.path}/plan", request_body).expect_error(400, containing=cause)
+
+
+def test_a_damaged_file_fails_the_plan_and_never_shortens_it(sales):
+    listed = sales.manifest(data("a"))
+    sales.commit(summary={"operation": "append", "total-data-files": "1"})
+    file, listing = local_path(listed["manifest_path"]), local_path(sales.listing)
+    whole_list = listing.read_bytes()
+    listing.write_bytes(avro(LIST_SCHEMA, []))
+    sales.post().expect_error(422, containing="it is cut short")
+
+    listing = sales.lake.put(sales.table, whole_list)
+    sales.commit(**{"manifest-list": listing})
+    whole = file.read_bytes()
+    header_size = whole.index(whole[-16:]) + 16
+    for size in (header_size, len(whole) - 1):
+        file.write_bytes(whole[:size])
+        sales.post().expect_error(422, containing="it is cut short")
+    file.write_bytes(whole)
+    assert sales.files() == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("partition", "entry", "cause"),
+    [
+        (optional("region", "string", 1001), data("a"), "field 1000, region, is missing"),
+        (optional("region", "int", 1000), data("a", 7), "of another type"),
+        (None, data("a", file_format="CSV"), "unknown file format 'CSV'"),
+        (None, data("a", entry={"status": EXISTING}), "has no sequence number"),
+        (None, positions("v", file_format="PUFFIN"), "a deletion vector lacks"),
+        (None, equality("e", equality_ids=None), "names no columns"),
+    ],
+)
+def test_an_entry_that_cannot_be_trusted_fails_the_plan(sales, partition, entry, cause):
+    sales.manifest(data("sound"))
+    sales.partition = [partition] if partition else sales.partition
+    sales.commit([entry])
+    sales.post().expect_error(422, containing=cause)
+
+
+def test_another_table_s_manifests_are_not_read_even_from_the_cache(local):
+    secret, mine = ScanTable(local, "secret"), ScanTable(local, "mine")
+    secret.commit([data("hidden")])
+    assert secret.files() == ["hidden"]
+    mine.listed = secret.listed
+    mine.commit()
+    mine.post().expect_error(422, containing="outside the table's locations")
+    mine.commit(**{"manifest-list": secret.listing})
+    mine.post().expect_error(422, containing="outside the table's locations")
+
+
+@pytest.fixture
+def paged(own_local):
+    """Pages of 7 files, of 100 in 20 manifests. Each has a vector."""
+    own_local.use(own_local.deployment.start("--plan-page-size", "7"))
+    sales = ScanTable(own_local)
+    groups = [[data(f"{m:02}-{f}", ids=(f, f)) for f in range(5)] for m in range(20)]
+    sales.all = [entry["data_file"]["file_path"] for group in groups for entry in group]
+    sales.commit(*groups, [vector(f"dv-{name}", name) for name in sales.all])
+    return sales
+
+
+def test_any_daemon_redeems_the_tasks_of_a_plan_whatever_is_committed_meanwhile(paged):
+    first = paged.post(where("lt", "id", 4)).expect(200)
+    assert (len(first["file-scan-tasks"]), len(first["plan-tasks"])) == (7, 8)
+    paged.listed.reverse()
+    paged.commit([data("later")])
+    paged.set_columns(COLUMNS[0] | {"name": "key"}, *COLUMNS[1:])
+    wanted = [name for name in paged.all if not name.endswith("4")]
+
+    for options in [("--plan-page-size", "3"), ("--manifest-cache-size", "1")]:
+        other = paged.lake.deployment.start(*options).connect()
+        again = other.get(f"{paged.path}/plan/{first['plan-id']}").expect(200)
+        for start in (first, again):
+            pages = paged.pages(start, other)
+            assert names(task for page in pages for task in page["file-scan-tasks"]) == wanted
+            for page in pages:
+                targets = [file["referenced-data-file"] for file in page["delete-files"]]
+                assert targets == names(page["file-scan-tasks"])
+
+
+def test_a_ticket_that_no_longer_holds_is_404(paged):
+    plan = paged.post().expect(200)
+    plan_path, task = f"/plan/{plan['plan-id']}", plan["plan-tasks"][0]
+    paged.client.delete(paged.path + plan_path).expect(204)
+
+    other = ScanTable(paged.lake, "other")
+    other.redeem(task).expect_error(404, "NoSuchPlanTaskException", "another table")
+    other.client.delete(other.path + plan_path).expect_error(404, "NoSuchPlanIdException")
+    for wrong in ["", "7", "{}", task[:-1]]:
+        paged.redeem(wrong).expect_error(404, "NoSuchPlanTaskException", "did not give it out")
+    paged.client.get(f"{paged.path}/plan/nonsense").expect_error(404, "NoSuchPlanIdException")
+
+    paged.commit()
+    paged.change(update("remove-snapshots", "snapshot-ids", [1]))
+    paged.redeem(task).expect_error(404, "NoSuchPlanTaskException", "has no snapshot 1")
+    paged.change(add_snapshot(1, 2, 3, {"manifest-list": paged.listing}))
+    paged.client.get(paged.path + plan_path).expect_error(404, containing="have been replaced")
+
+
+def test_a_long_filter_makes_short_pages_and_a_short_id(sales):
+    sales.commit([data(f"f{number}") for number in range(20)])
+    condition = {"type": "not-in", "term": "region", "values": ["x" * 1_000_000]}
+    plan = sales.post(condition).expect(200)
+    assert [len(page["file-scan-tasks"]) for page in sales.pages(plan)] == [9, 9, 2]
+    path = f"{sales.path}/plan/{plan['plan-id']}"
+    sales.client.get(path).expect_error(404, containing="is given only once")
+    sales.client.delete(path).expect(204)
+
+
+def test_the_cache_saves_reads_and_keeps_to_its_budget(paged):
+    paged.files()
+    before = Scrape(paged.client)
+    assert before("manifest_cache_misses_total") == 22
+    paged.files()
+    assert Scrape(paged.client)("manifest_cache_misses_total") == 22
+
+    budget = int(before("manifest_cache_bytes")) // 2
+    paged.client = paged.lake.deployment.start("--manifest-cache-size", str(budget)).connect()
+    assert paged.files() == paged.all
+    after = Scrape(paged.client)
+    assert 0 < after("manifest_cache_bytes") <= budget == after("manifest_cache_limit_bytes")
+    assert after("request_memory_bytes") == 0
