@@ -277,7 +277,7 @@ static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue
     switch (type->kind) {
     case AVRO_FIXED:
         own->number = type->size == 1 && input->size > 0 ? *input->data != 0 : 0;
-        return take_fixed(input, type->size, &own->bytes);
+        return !own->present || take_fixed(input, type->size, &own->bytes);
     case AVRO_NUMBER:
         return avro_take_long(input, &own->number);
     case AVRO_BYTES:

@@ -146,14 +146,15 @@ typedef struct {
     int64_t next_row_id;
 } Decoding;
 
-/* Returns the place of the file that was first in the chain. The key is copied if it is new. */
+/* Returns the place of the file that was first in the chain. The map keeps the latest key that it
+ * was given, so each is copied. */
 static size_t put_first(Map *chains, const char *key, size_t place)
 {
     size_t next = NO_FILE;
-    if (!map_get(chains, key_of_name(key), &next))
-        key = arena_copy_text(chains->arena, span_of(key));
-    if (key)
-        map_put(chains, key_of_name(key), place);
+    map_get(chains, key_of_name(key), &next);
+    const char *kept = arena_copy_text(chains->arena, span_of(key));
+    if (kept)
+        map_put(chains, key_of_name(kept), place);
     return next;
 }
 

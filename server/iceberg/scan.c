@@ -82,6 +82,31 @@ static IdList parse_stats_fields(Binder *binder, const Node *request)
     return ids;
 }
 
+static bool bind_names(Scan *scan, const Node *request, const Schema *schema)
+{
+    Binder binder = {schema, !member_bool_or(request, "case-sensitive", true), {0}};
+    Node filter = node_member(request, "filter");
+    scan->filter = filter_parse(&binder, &filter);
+    scan->residual = filter.json ? json_render(scan->task, filter.json) : span_of("true");
+    scan->stats_ids = parse_stats_fields(&binder, request);
+    return task_ok(scan->task);
+}
+
+/* Spark 4.1 asks for the schema of the current snapshot in every query, but uses the table's
+ * current names, and Java's planner reads them so. */
+static bool bind_current_names(Scan *scan, const Node *request, const Entry *last)
+{
+    if (scan->schema == scan->current_schema || scan->is_incremental || !last ||
+        last->id != scan->table->current_snapshot_id)
+        return false;
+    if (!bind_names(scan, request, scan->current_schema)) {
+        task_catch(scan->task, ERR_BAD_REQUEST);
+        return false;
+    }
+    scan->schema = scan->current_schema;
+    return true;
+}
+
 /* Neither changes which files match. PyIceberg selects by the names of another schema. */
 static void check_hints(const Node *request)
 {
@@ -111,11 +136,8 @@ Scan *scan_parse(const Node *request, const Metadata *table, int64_t schema_id)
         !choose_schema(scan, request, last, schema_id))
         return NULL;
 
-    Binder binder = {scan->schema, !member_bool_or(request, "case-sensitive", true), {0}};
-    Node filter = node_member(request, "filter");
-    scan->filter = filter_parse(&binder, &filter);
-    scan->residual = filter.json ? json_render(task, filter.json) : span_of("true");
-    scan->stats_ids = parse_stats_fields(&binder, request);
+    if (schema_id != NOT_GIVEN || !bind_current_names(scan, request, last))
+        bind_names(scan, request, scan->schema);
     check_hints(request);
     return task_ok(task) ? scan : NULL;
 }

@@ -71,6 +71,11 @@ def test_a_task_describes_its_file_and_repeats_the_filter(sales):
     assert task["data-file"]["upper-bounds"] == {"keys": [1], "values": ["0201000000000000"]}
 
 
+def test_a_file_without_a_key_has_no_key_metadata(sales):
+    sales.commit([data("plain")])
+    assert "key-metadata" not in sales.tasks()[0]["data-file"]
+
+
 def test_an_empty_table_and_an_empty_body(sales):
     plan = sales.client.post(f"{sales.path}/plan").expect(200)
     assert (plan["status"], plan["file-scan-tasks"], plan["plan-tasks"]) == ("completed", [], [])
@@ -99,6 +104,19 @@ def test_deletes_go_by_sequence_number_and_partition(sales):
         "same": ["global", "pos"],
         "new": ["global"],
         "flat": ["flat-pos"],
+    }
+
+
+def test_many_deletes_of_one_partition_or_file_are_all_attached(sales):
+    regions = ["north", "south", "east"]
+    sales.commit([data(region, region) for region in regions])
+    deletes = [equality(f"eq-{n}", regions[n % 3]) for n in range(9)]
+    deletes += [positions(f"pos-{n}", referenced_data_file="north") for n in range(2)]
+    sales.commit(deletes)
+    assert sales.deletes() == {
+        "north": ["eq-0", "eq-3", "eq-6", "pos-0", "pos-1"],
+        "south": ["eq-1", "eq-4", "eq-7"],
+        "east": ["eq-2", "eq-5", "eq-8"],
     }
 
 
@@ -153,6 +171,17 @@ def test_time_travel_binds_names_in_the_schema_that_is_asked_for(sales):
     assert sales.files(where("eq", "key", 1), snapshot_id=first) == ["a"]
     assert sales.files(where("eq", "id", 1), snapshot_id=first) == ["a", "b"]
     assert sales.files(where("eq", "id", 1), snapshot_id=first, use_snapshot_schema=True) == ["a"]
+
+
+def test_the_current_snapshot_takes_the_current_names_first(sales):
+    last = sales.commit([data("a", ids=(1, 1)), data("b", ids=(2, 2))], **{"schema-id": 0})
+    pinned = {"snapshot_id": last, "use_snapshot_schema": True}
+    sales.set_columns(COLUMNS[0] | {"name": "key"}, *COLUMNS[1:])
+    assert sales.files(where("eq", "key", 1), **pinned) == ["a"]
+    assert sales.files(where("eq", "id", 1), **pinned) == ["a"]
+
+    sales.set_columns(*COLUMNS[1:], COLUMNS[0] | {"id": 4, "required": False})
+    assert sales.files(where("is-null", "id"), **pinned) == ["a", "b"]
 
 
 def test_the_partition_value_of_a_dropped_column_is_null(sales):
