@@ -406,12 +406,12 @@ components:
     Privilege: {enum: [read, write, create, manage]}
     Object:
       description: >-
-        Without a kind, it is the table, view or namespace that has the name. In a request, a
-        namespace may also be given as its parent and a name.
+        Without a kind, it is the table, view or namespace that has the name, and never a function.
+        In a request, a namespace may also be given as its parent and a name.
       type: object
       additionalProperties: false
       properties:
-        kind: {enum: [catalog, warehouse, namespace, table, view]}
+        kind: {enum: [catalog, warehouse, namespace, table, view, function]}
         warehouse: {type: string, default: default}
         namespace: {$ref: "#/components/schemas/Names"}
         name: {type: string}

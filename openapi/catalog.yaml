@@ -472,6 +472,36 @@ paths:
         "429": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/{prefix}/namespaces/{namespace}/functions:
+    parameters:
+      - $ref: "#/components/parameters/Prefix"
+      - $ref: "#/components/parameters/Namespace"
+    get:
+      operationId: listFunctions
+      summary: List a namespace's functions, which functions.yaml registers and drops
+      parameters:
+        - $ref: "#/components/parameters/PageToken"
+        - $ref: "#/components/parameters/PageSize"
+      responses:
+        "200": {$ref: "#/components/responses/FunctionPage"}
+        "404": {$ref: "#/components/responses/Absent"}
+        "429": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/{prefix}/namespaces/{namespace}/functions/{function}:
+    parameters:
+      - $ref: "#/components/parameters/Prefix"
+      - $ref: "#/components/parameters/Namespace"
+      - {name: function, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: loadFunction
+      summary: Load a function, with all its definitions
+      responses:
+        "200": {$ref: "#/components/responses/Function"}
+        "404": {$ref: "#/components/responses/Absent"}
+        "429": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Failure"}
+
 components:
   securitySchemes:
     Bearer: {type: http, scheme: bearer, description: "See access.yaml."}
@@ -854,10 +884,36 @@ components:
               metadata-location: {type: string}
               metadata: {$ref: "#/components/schemas/ViewMetadata"}
               config: {$ref: "#/components/schemas/TextMap"}
+    FunctionPage:
+      description: Each is its namespace's levels and then its name, in the byte order of the names.
+      headers: *traced
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [identifiers]
+            additionalProperties: false
+            properties:
+              identifiers: {type: array, items: {$ref: "#/components/schemas/Levels"}}
+              next-page-token: {$ref: "#/components/schemas/NextPage"}
+    Function:
+      description: The function as it is now.
+      headers: *traced
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [metadata]
+            additionalProperties: false
+            properties:
+              metadata-location:
+                type: string
+                description: The file that a daemon copied it from, which may be gone since.
+              metadata: {$ref: "#/components/schemas/FunctionMetadata"}
     Absent:
       description: >-
-        `type` says what is missing; `NotFoundException` is a metadata file. A table or a view
-        whose namespace is missing is reported as a missing table or view.
+        `type` says what is missing; `NotFoundException` is a metadata file. A table, a view or a
+        function whose namespace is missing is reported as missing itself.
       headers: *traced
       content:
         application/json:
@@ -869,7 +925,7 @@ components:
                   type:
                     enum: [NoSuchWarehouseException, NoSuchNamespaceException,
                            NoSuchTableException, NoSuchViewException, NotFoundException,
-                           NoSuchPlanIdException, NoSuchPlanTaskException]
+                           NoSuchFunctionException, NoSuchPlanIdException, NoSuchPlanTaskException]
     Conflict:
       description: The name is taken, the namespace is not empty, or the commit is out of date.
       headers: *traced
@@ -1214,6 +1270,81 @@ components:
             type: object
             required: [timestamp-ms, version-id]
             properties: {timestamp-ms: *long, version-id: *int}
+
+    # Functions
+
+    FunctionType:
+      oneOf:
+        - {type: string, description: "As in a schema, but without spaces."}
+        - type: object
+          required: [type, element]
+          properties: {type: {const: list}, element: {$ref: "#/components/schemas/FunctionType"}}
+        - type: object
+          required: [type, key, value]
+          properties:
+            type: {const: map}
+            key: {$ref: "#/components/schemas/FunctionType"}
+            value: {$ref: "#/components/schemas/FunctionType"}
+        - type: object
+          required: [type, fields]
+          properties: {type: {const: struct}, fields: {$ref: "#/components/schemas/NamedTypes"}}
+    NamedTypes:
+      type: array
+      items:
+        type: object
+        required: [name, type]
+        properties: {name: {type: string}, type: {$ref: "#/components/schemas/FunctionType"}}
+    FunctionVersion:
+      type: object
+      required: [version-id, timestamp-ms, representations]
+      properties:
+        version-id: *int
+        timestamp-ms: *long
+        deterministic: {type: boolean}
+        on-null-input: {enum: [return-null, call]}
+        representations:
+          type: array
+          items:
+            type: object
+            required: [type, dialect, sql]
+            properties: {type: {const: sql}, dialect: {type: string}, sql: {type: string}}
+    FunctionDefinition:
+      type: object
+      required: [definition-id, parameters, return-type, function-type, current-version-id, versions]
+      properties:
+        definition-id: {type: string, examples: ["int,list<string>"]}
+        specific-name: {type: string}
+        parameters: {$ref: "#/components/schemas/NamedTypes"}
+        return-type: {$ref: "#/components/schemas/FunctionType"}
+        return-nullable: {type: boolean}
+        function-type: {enum: [udf, udtf]}
+        current-version-id: *int
+        versions: {type: array, items: {$ref: "#/components/schemas/FunctionVersion"}}
+        doc: {type: string}
+    FunctionMetadata:
+      type: object
+      required: [function-uuid, format-version, definitions, definition-log]
+      properties:
+        function-uuid: {type: string, format: uuid}
+        format-version: {const: 1}
+        location: {type: string}
+        properties: {$ref: "#/components/schemas/TextMap"}
+        secure: {type: boolean}
+        doc: {type: string}
+        definitions: {type: array, items: {$ref: "#/components/schemas/FunctionDefinition"}}
+        definition-log:
+          type: array
+          items:
+            type: object
+            required: [timestamp-ms, definition-versions]
+            properties:
+              timestamp-ms: *long
+              definition-versions:
+                type: array
+                items:
+                  type: object
+                  required: [definition-id, version-id]
+                  properties: {definition-id: {type: string}, version-id: *int}
 
     # Commits
 

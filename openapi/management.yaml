@@ -124,12 +124,12 @@ paths:
     parameters: [{name: warehouse, in: path, required: true, schema: {type: string}}]
     get:
       operationId: listHistory
-      summary: List the changes of a table, a view or a namespace, newest first
+      summary: List the changes of a table, a view, a function or a namespace, newest first
       description: |
         A name has the changes of everything that has or had it, dropped or not. A table is followed
         back through its earlier names, and one that left is followed until it left. A namespace has
-        its own changes and those of its tables and views, but not those of nested namespaces.
-        Changes are kept for `--log-retention`.
+        its own changes and those of its tables, views and functions, but not those of nested
+        namespaces. Changes are kept for `--log-retention`.
       parameters:
         - name: namespace
           in: query
@@ -137,6 +137,7 @@ paths:
           description: The levels, joined by U+001F.
           schema: {type: string}
         - {name: name, in: query, schema: {$ref: "#/components/schemas/SubjectName"}}
+        - {name: function, in: query, schema: {$ref: "#/components/schemas/IsFunction"}}
         - name: snapshot
           in: query
           description: Keeps only the changes that added or removed this snapshot.
@@ -178,7 +179,7 @@ paths:
     parameters: [{name: warehouse, in: path, required: true, schema: {type: string}}]
     post:
       operationId: undrop
-      summary: Bring back the table, view or namespace that was last dropped under a name
+      summary: Bring back the table, view, function or namespace that was last dropped under a name
       description: |
         Dropped namespaces above it come back too, and its queued deletions are cancelled. Its name,
         UUID and locations must be free, and the snapshots that its branches and tags name must be
@@ -204,10 +205,11 @@ paths:
       operationId: rewind
       summary: Put a namespace, or one name, back as it was at a time
       description: |
-        Every table and view that is there now or was there then, nested namespaces included, gets the
-        name and the state that it had then, in one transaction. What was created since is dropped
-        without a purge, and what was dropped comes back. A live namespace keeps its properties, and
-        everything keeps its protection. A transaction that began by `time` counts whole.
+        Every table, view and function that is there now or was there then, nested namespaces
+        included, gets the name and the state that it had then, in one transaction. What was created
+        since is dropped without a purge, and what was dropped comes back. A live namespace keeps its
+        properties, and everything keeps its protection. A transaction that began by `time` counts
+        whole.
 
         A table gets a new metadata file, a child of its current one, with the old refs, schema, spec,
         sort order, properties and location. Its format version and counters do not move back.
@@ -394,6 +396,7 @@ components:
             properties:
               namespace: {$ref: "#/components/schemas/Levels"}
               name: {$ref: "#/components/schemas/SubjectName"}
+              function: {$ref: "#/components/schemas/IsFunction"}
               as:
                 $ref: "#/components/schemas/Name"
                 description: >-
@@ -410,6 +413,7 @@ components:
             properties:
               namespace: {$ref: "#/components/schemas/Levels"}
               name: {$ref: "#/components/schemas/SubjectName"}
+              function: {$ref: "#/components/schemas/IsFunction"}
               time: {type: string, format: date-time}
               dry-run: {$ref: "#/components/schemas/DryRun"}
     Protection:
@@ -700,7 +704,8 @@ components:
       type: object
       required: [namespace]
       properties: {namespace: {$ref: "#/components/schemas/Levels"}, name: {type: string}}
-    Kind: {enum: [table, view, namespace]}
+    IsFunction: {type: boolean, default: false, description: Whether the name is a function's.}
+    Kind: {enum: [table, view, function, namespace]}
     DryRun: {type: boolean, default: false, description: Makes every check, and changes nothing.}
     Change:
       type: object

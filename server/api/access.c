@@ -79,7 +79,7 @@ static GrantKind read_kind(const Node *on)
         if (text_equal(grant_kind_name(kind), name))
             return kind;
     }
-    node_fail(&node, "must be catalog, warehouse, namespace, table or view");
+    node_fail(&node, "must be catalog, warehouse, namespace, table, view or function");
     return ON_CATALOG;
 }
 
@@ -96,7 +96,7 @@ static bool read_object(Call *call, GrantRequest *wish)
                               member_text_or(&on, "name", NULL)};
     if (!is_named && (levels.json || wish->name.name || (warehouse && wish->kind == ON_CATALOG)))
         node_fail(&on, "names more than a %s", grant_kind_name(wish->kind));
-    if ((wish->kind == ON_TABLE || wish->kind == ON_VIEW) && !wish->name.name)
+    if (grant_kind_has_name(wish->kind) && !wish->name.name)
         node_fail(&on, "must have the name of a %s beside its namespace",
                   grant_kind_name(wish->kind));
 

@@ -36,6 +36,12 @@ bool handle_plan_result(Call *call);
 bool handle_plan_cancel(Call *call);
 bool handle_plan_task(Call *call);
 
+/* functions.c */
+bool handle_function_list(Call *call);
+bool handle_function_load(Call *call);
+bool handle_function_register(Call *call);
+bool handle_function_drop(Call *call);
+
 /* oauth.c */
 bool handle_token(Call *call);
 

@@ -7,6 +7,8 @@
 #define NAMESPACE BASE "/namespaces/{namespace}"
 #define TABLE NAMESPACE "/tables/{table}"
 #define VIEW NAMESPACE "/views/{view}"
+#define FUNCTIONS "/namespaces/{namespace}/functions"
+#define FUNCTION FUNCTIONS "/{function}"
 #define WAREHOUSES "/management/v1/warehouses"
 #define WAREHOUSE WAREHOUSES "/{warehouse}"
 #define WITHIN WAREHOUSES "/{prefix}"
@@ -61,6 +63,11 @@ static const Route routes[] = {
     {"POST",   NAMESPACE "/views",         handle_create,   NEEDS(CREATE, NAMESPACE),   REPLY_METADATA_AND_CONFIG, CHANGES,           KIND_VIEW},
     {"POST",   NAMESPACE "/register-view", handle_register, NEEDS(CREATE, NAMESPACE),   REPLY_METADATA_AND_CONFIG, CHANGES,           KIND_VIEW},
     {"POST",   BASE "/views/rename",       handle_rename,   NEEDS(MANAGE, EACH_OBJECT), REPLY_NOTHING,             CHANGES,           KIND_VIEW},
+
+    {"GET",    BASE FUNCTIONS,   handle_function_list,     NEEDS(SEE, NAMESPACE),      REPLY_BODY,    0,       KIND_ANY},
+    {"GET",    BASE FUNCTION,    handle_function_load,     NEEDS(READ, EACH_OBJECT),   REPLY_BODY,    0,       KIND_ANY},
+    {"POST",   WITHIN FUNCTIONS, handle_function_register, NEEDS(CREATE, NAMESPACE),   REPLY_BODY,    CHANGES, KIND_ANY},
+    {"DELETE", WITHIN FUNCTION,  handle_function_drop,     NEEDS(MANAGE, EACH_OBJECT), REPLY_NOTHING, MUTATES, KIND_ANY},
 
     {"GET",    BASE "/namespaces",      handle_namespace_list,   NEEDS(SEE, EACH_OBJECT),    REPLY_BODY,    0,       KIND_ANY},
     {"POST",   BASE "/namespaces",      handle_namespace_create, NEEDS(CREATE, EACH_OBJECT), REPLY_BODY,    CHANGES, KIND_ANY},

@@ -26,6 +26,25 @@ static bool authorise(Call *call, Identifier *subject)
            access_insist_on_subject(&call->request.scope, call->route->need.privilege, subject);
 }
 
+/* A function's name never stands for a namespace. */
+static bool authorise_either(Call *call, Identifier *subject, bool is_function)
+{
+    if (!is_function)
+        return authorise(call, subject);
+    if (!subject->name)
+        fail(call->task, ERR_BAD_REQUEST, "A function needs a name beside its namespace");
+    return authorise(call, &(Identifier){subject->namespace_path, NULL});
+}
+
+static bool flag_in_query(Call *call, const char *name)
+{
+    const char *text = text_in_query(call, name);
+    bool flag = false;
+    if (text && !text_to_bool(text, &flag))
+        fail(call->task, ERR_BAD_REQUEST, "%s must be true or false, not '%.100s'", name, text);
+    return flag;
+}
+
 bool handle_history(Call *call)
 {
     Scope *scope = &call->request.scope;
@@ -42,8 +61,11 @@ bool handle_history(Call *call)
     int64_t size =
         smaller(call_read_number(call, "pageSize", CHANGES_IN_A_PAGE), MOST_CHANGES_IN_A_PAGE);
 
+    bool is_function = flag_in_query(call, "function");
     Members members;
-    if (!authorise(call, &subject) || !subject_resolve(scope, &subject, false, &members))
+    if (!authorise_either(call, &subject, is_function) ||
+        !(is_function ? subject_resolve_function(scope, subject, &members)
+                      : subject_resolve(scope, &subject, false, &members)))
         return false;
     const Rows *rows =
         history_list(&scope->db, members, snapshot ? &snapshot_id : NULL, below_id, size + 1);
@@ -91,7 +113,9 @@ bool handle_undrop(Call *call)
     Identifier as =
         other.json && node_is_object(&other) ? call_read_subject(&other) : (Identifier){0};
     bool dry_run = read_dry_run(call);
-    return authorise(call, &subject) && undo_drop(&call->request, subject, as, dry_run);
+    bool is_function = member_bool_or(&call->body, "function", false);
+    return authorise_either(call, &subject, is_function) &&
+           undo_drop(&call->request, subject, is_function, as, dry_run);
 }
 
 bool handle_rewind(Call *call)
@@ -99,7 +123,9 @@ bool handle_rewind(Call *call)
     Identifier subject = call_read_subject(&call->body);
     int64_t moment = read_time(call);
     bool dry_run = read_dry_run(call);
-    return authorise(call, &subject) && undo_rewind(&call->request, subject, moment, dry_run);
+    bool is_function = member_bool_or(&call->body, "function", false);
+    return authorise_either(call, &subject, is_function) &&
+           undo_rewind(&call->request, subject, is_function, moment, dry_run);
 }
 
 bool handle_protection(Call *call)

@@ -9,9 +9,9 @@
 typedef struct {
     const char *name;
     unsigned held;
-    int64_t relation_id;
-    Map spaces;                       /* warehouses by id, or namespaces by name */
-    Map relations;                    /* which may have the names of namespaces */
+    ChildKind kind;
+    int64_t object_id;                /* of a relation or a function */
+    Map children[CHILD_KIND_COUNT];   /* warehouses by id, and the rest by name */
     size_t first_child, next_sibling; /* 0, which is a root's place, for none */
 } Branch;
 
@@ -28,26 +28,27 @@ static Branch *branch_at(const Policy *policy, size_t place)
     return BUFFER_ITEMS(&policy->branches, Branch) + place;
 }
 
-static bool add_branch(Task *task, Policy *policy, const char *name)
+static bool add_branch(Task *task, Policy *policy, const char *name, ChildKind kind)
 {
-    Branch branch = {
-        .name = name, .spaces = map_new(&task->arena), .relations = map_new(&task->arena)};
+    Branch branch = {.name = name, .kind = kind};
+    for (size_t i = 0; i < COUNT_OF(branch.children); i++)
+        branch.children[i] = map_new(&task->arena);
     buffer_append_item(&policy->branches, &branch);
     return task_ok(task);
 }
 
 /* Moves `place` to a child, which is made if need be. */
-static bool descend(Task *task, Policy *policy, size_t *place, Key key, bool is_relation)
+static bool descend(Task *task, Policy *policy, size_t *place, Key key, ChildKind kind)
 {
     Branch *parent = branch_at(policy, *place);
-    Map *children = is_relation ? &parent->relations : &parent->spaces;
+    Map *children = &parent->children[kind];
     if (map_get(children, key, place))
         return true;
 
     size_t sibling = parent->first_child;
     *place = parent->first_child = BUFFER_COUNT(&policy->branches, Branch);
     map_put(children, key, *place);
-    if (!add_branch(task, policy, key.name))
+    if (!add_branch(task, policy, key.name, kind))
         return false;
     branch_at(policy, *place)->next_sibling = sibling;
     return true;
@@ -64,16 +65,17 @@ static bool plant(Task *task, Policy *policy, size_t place, const PermissionRow 
         return true;
     TextList levels = levels_of(task, grant->path);
     bool ok = !grant->warehouse_id ||
-              descend(task, policy, &place, key_of_id(grant->warehouse_id), false);
+              descend(task, policy, &place, key_of_id(grant->warehouse_id), CHILD_SPACE);
     for (size_t i = 0; ok && i < levels.count; i++)
-        ok = descend(task, policy, &place, key_of_name(levels.items[i]), false);
+        ok = descend(task, policy, &place, key_of_name(levels.items[i]), CHILD_SPACE);
+    ChildKind kind = grant->is_function ? CHILD_FUNCTION : CHILD_RELATION;
     if (!ok || !task_ok(task) ||
-        (grant->name && !descend(task, policy, &place, key_of_name(grant->name), true)))
+        (grant->name && !descend(task, policy, &place, key_of_name(grant->name), kind)))
         return false;
 
     Branch *branch = branch_at(policy, place);
     branch->held |= privilege_implies(privilege_from_name(grant->privilege));
-    branch->relation_id = grant->relation_id;
+    branch->object_id = grant->object_id;
     return true;
 }
 
@@ -86,7 +88,7 @@ static bool build(Task *task, Policy *policy)
     for (size_t i = 0; i < rows->holder_count; i++) {
         map_put(&policy->by_name, key_of_name(rows->holders[i].row.name), i);
         map_put(&policy->by_id, key_of_id(rows->holders[i].row.id), i);
-        add_branch(task, policy, NULL);
+        add_branch(task, policy, NULL, CHILD_SPACE);
     }
     for (size_t i = 0; i < rows->holder_count; i++) {
         const Holder *holder = &rows->holders[i];
@@ -205,7 +207,7 @@ static const Branch *follow(const Policy *policy, const Holder *holder, int64_t 
         if (step == steps)
             break;
         Key key = step == 0 ? key_of_id(warehouse_id) : key_of_name(levels.items[step - 1]);
-        branch = child_of(policy, &branch->spaces, key);
+        branch = child_of(policy, &branch->children[CHILD_SPACE], key);
     }
     return branch;
 }
@@ -213,26 +215,27 @@ static const Branch *follow(const Policy *policy, const Holder *holder, int64_t 
 Rights policy_rights(Task *task, Holders holders, Resource resource)
 {
     TextList levels = levels_of(task, resource.path);
+    ChildKind kind = resource.is_function ? CHILD_FUNCTION : CHILD_RELATION;
     Rights rights = {0};
     unsigned own = 0;
     for (size_t i = 0; i < holders.count; i++) {
         const Branch *branch =
             follow(holders.policy, holders.items[i], resource.warehouse_id, levels, &rights.held);
         if (branch && resource.name)
-            branch = child_of(holders.policy, &branch->relations, key_of_name(resource.name));
+            branch = child_of(holders.policy, &branch->children[kind], key_of_name(resource.name));
         if (!branch)
             continue;
         rights.sees_inside |= branch->first_child != 0;
-        rights.relation_id = branch->relation_id;
+        rights.object_id = branch->object_id;
         own |= branch->held;
     }
     if ((own & ~rights.held) == 0)
-        rights.relation_id = 0;
+        rights.object_id = 0;
     rights.held |= own;
     return rights;
 }
 
-TextList policy_names_inside(Task *task, Holders holders, Resource resource, bool relations)
+TextList policy_names_inside(Task *task, Holders holders, Resource resource, ChildKind kind)
 {
     TextList levels = levels_of(task, resource.path);
     Buffer names = buffer_new(&task->arena);
@@ -242,7 +245,7 @@ TextList policy_names_inside(Task *task, Holders holders, Resource resource, boo
             follow(holders.policy, holders.items[i], resource.warehouse_id, levels, &held);
         for (size_t at = branch ? branch->first_child : 0; at; at = branch->next_sibling) {
             branch = branch_at(holders.policy, at);
-            if ((branch->relation_id != 0) == relations)
+            if (branch->kind == kind)
                 buffer_append_item(&names, &branch->name);
         }
     }

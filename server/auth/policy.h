@@ -34,9 +34,9 @@ Holders policy_holders_for(Task *task, const Policy *policy, const Holder *holde
 Holders policy_roles_named(Task *task, const Policy *policy, TextList names);
 
 typedef struct {
-    unsigned held;       /* on it, and so on all that is in it */
-    bool sees_inside;    /* there is a grant on something in it */
-    int64_t relation_id; /* set if some of `held` is only for the relation with this id */
+    unsigned held;     /* on it, and so on all that is in it */
+    bool sees_inside;  /* there is a grant on something in it */
+    int64_t object_id; /* set if some of `held` is only for the relation or function with this id */
 } Rights;
 
 Rights policy_rights(Task *task, Holders holders, Resource resource);
@@ -46,6 +46,14 @@ static inline bool rights_give(Rights rights, Privilege privilege)
     return (rights.held & privilege) || (privilege == PRIVILEGE_SEE && rights.sees_inside);
 }
 
-/* The namespaces or else the relations, directly in a warehouse or a namespace, on or in which
- * there is a grant. A name may repeat. */
-TextList policy_names_inside(Task *task, Holders holders, Resource resource, bool relations);
+/* Each has names of its own. */
+typedef enum {
+    CHILD_SPACE, /* a warehouse or a namespace */
+    CHILD_RELATION,
+    CHILD_FUNCTION,
+    CHILD_KIND_COUNT
+} ChildKind;
+
+/* Those directly in a warehouse or a namespace, on or in which there is a grant. A name may repeat.
+ */
+TextList policy_names_inside(Task *task, Holders holders, Resource resource, ChildKind kind);

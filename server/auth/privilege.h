@@ -28,4 +28,5 @@ typedef struct {
     int64_t warehouse_id; /* 0 for the whole catalog */
     const char *path;     /* of a namespace */
     const char *name;     /* of a table or a view */
+    bool is_function;     /* the name is a function's instead */
 } Resource;

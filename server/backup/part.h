@@ -11,6 +11,7 @@ typedef struct {
     Identifier from, to; /* without a name for a namespace */
     Roster chosen;
     Buffer namespaces; /* WantedNamespace */
+    Buffer functions;  /* Function, under the names that they are to have */
 
     /* For each that was chosen */
     WantedRelation *wanted;

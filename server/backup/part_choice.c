@@ -77,6 +77,18 @@ static void want_namespaces(Task *task, Part *part, const Rows *saved)
     }
 }
 
+static bool want_functions(Db *db, Part *part)
+{
+    const Rows *saved =
+        replay_choose_functions(db, part->warehouse->name, part->from.namespace_path);
+    for (size_t row = 0; saved && row < rows_count(saved); row++) {
+        Function wanted = functions_in(saved, row, 0);
+        wanted.name.namespace_path = moved(db->task, part, wanted.name.namespace_path);
+        buffer_append_item(&part->functions, &wanted);
+    }
+    return task_ok(db->task);
+}
+
 static bool fail_not_saved(Task *task, const Part *part)
 {
     return fail(
@@ -106,8 +118,9 @@ static bool choose(Db *db, void *context)
     if (part->from.name ? part->chosen.count == 0 : !has_namespace)
         return fail_not_saved(db->task, part);
     part->namespaces = buffer_new(&db->task->arena);
+    part->functions = buffer_new(&db->task->arena);
     want_namespaces(db->task, part, saved);
-    return task_ok(db->task);
+    return part->from.name ? task_ok(db->task) : want_functions(db, part);
 }
 
 static bool want_relations(Task *task, Part *part)

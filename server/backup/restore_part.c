@@ -15,9 +15,12 @@ static bool revive(Part *part, bool dry_run, RevivalOutcome *outcome)
         .namespace_count = BUFFER_COUNT(&part->namespaces, WantedNamespace),
         .relations = part->wanted,
         .relation_count = part->chosen.count,
+        .functions = BUFFER_ITEMS(&part->functions, Function),
+        .function_count = BUFFER_COUNT(&part->functions, Function),
         .operation = "restore",
         .dry_run = dry_run,
         .accepts_missing_files = true,
+        .keeps_known_functions = site->options->roll_forward,
     };
     if (!revival_run(&request, &revival, outcome)) {
         /* A name or a place that is taken is no fault of the command line. */
@@ -60,10 +63,13 @@ static bool is_agreed(const Part *part, const RevivalOutcome *plan, Confirm conf
     for (size_t i = 0; i < plan->relation_count; i++)
         changed +=
             part->is_live[i] && (part->replaced[i].id || plan->relations[i].renamed_from.name);
+    for (size_t i = 0; i < plan->function_count; i++)
+        changed += plan->functions[i].action == REVIVAL_REWIND;
     if (changed == 0 || site->options->dry_run)
         return true;
     const char *question = task_format(
-        task, "Tables or views that have changed since %s: %lld. Put them back as they were?",
+        task,
+        "Tables, views or functions that have changed since %s: %lld. Put them back as they were?",
         json_string_value(json_object_get(head, "as-of")), changed);
     return confirm(task, site->options, head, question);
 }

@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     Shipper *shipper;
+    Task *task; /* of the round */
     JournalRound round;
     Buffer lines;
     const char *last; /* segment that this round has written */
@@ -39,7 +40,7 @@ typedef struct {
 static bool write_segment(Task *outer, Shipment *shipment, bool goes_on)
 {
     const char *previous = shipment->last ? shipment->last : shipment->round.previous;
-    shipment->last = segment_new_id(outer, shipment->round.taken_at, previous);
+    shipment->last = segment_new_id(shipment->task, shipment->round.taken_at, previous);
 
     Task task;
     task_begin_inner(&task, outer);
@@ -47,11 +48,25 @@ static bool write_segment(Task *outer, Shipment *shipment, bool goes_on)
     buffer_append_text(&shipment->lines,
                        task_format(&task, "{\"segment\":\"%s\",\"lost-through\":%lld}\n", name,
                                    (long long)shipment->round.lost_through));
-    if (task_ok(outer))
+    if (task_ok(shipment->task))
         destination_write(&task, &shipment->shipper->destination, name,
                           seal_lines(&task, buffer_span(&shipment->lines)));
     shipment->lines.size = 0;
-    return task_end_inner(&task) && task_ok(outer);
+    return task_end_inner(&task) && task_ok(shipment->task);
+}
+
+/* A line may hold a function's metadata, so a few can fill a segment. */
+static bool add_line(Task *task, Shipment *shipment, const char *line)
+{
+    const Shipper *shipper = shipment->shipper;
+    buffer_append_line(&shipment->lines, span_of(line));
+    if (shipment->lines.size < FULL_SEGMENT)
+        return true;
+    if (!write_segment(task, shipment, true))
+        return false;
+    if (shipper->routine && !routine_is_stopping(shipper->routine))
+        task->deadline = shipment->task->deadline = clock_ticks() + shipper->patience;
+    return true;
 }
 
 static bool take_lines(const Db *outer, Shipment *shipment)
@@ -62,8 +77,8 @@ static bool take_lines(const Db *outer, Shipment *shipment)
     db.task = &task;
     const Rows *rows = journal_next_lines(&db);
     size_t count = rows ? rows_count(rows) : 0;
-    for (size_t row = 0; row < count; row++)
-        buffer_append_line(&shipment->lines, span_of(rows_text(rows, row, 0)));
+    for (size_t row = 0; row < count && task_ok(&task); row++)
+        add_line(&task, shipment, rows_text(rows, row, 0));
     return task_end_inner(&task) && count > 0;
 }
 
@@ -73,21 +88,15 @@ static bool ship(Db *db, void *context)
 {
     Shipper *shipper = context;
     Task *task = db->task;
-    Shipment shipment = {.shipper = shipper, .lines = buffer_new(&task->arena)};
+    Shipment shipment = {.shipper = shipper, .task = task, .lines = buffer_new(&task->arena)};
     if (!journal_begin_round(db, shipper->destination_id.text, &shipment.round))
         return false;
     shipper->was_held_up = !shipment.round.is_ours;
     if (shipper->was_held_up)
         return true;
 
-    while (take_lines(db, &shipment)) {
-        if (shipment.lines.size < FULL_SEGMENT)
-            continue;
-        if (!write_segment(task, &shipment, true))
-            return false;
-        if (shipper->routine && !routine_is_stopping(shipper->routine))
-            task->deadline = clock_ticks() + shipper->patience;
-    }
+    while (take_lines(db, &shipment))
+        continue;
     bool has_lost = shipment.round.lost_through > 0;
     bool has_news = shipment.last || shipment.lines.size > 0 || has_lost;
     if (!task_ok(task) || (has_news && !write_segment(task, &shipment, false)))

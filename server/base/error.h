@@ -14,6 +14,7 @@
     X(NO_SUCH_NAMESPACE, 404, "NoSuchNamespaceException")       \
     X(NO_SUCH_TABLE, 404, "NoSuchTableException")               \
     X(NO_SUCH_VIEW, 404, "NoSuchViewException")                 \
+    X(NO_SUCH_FUNCTION, 404, "NoSuchFunctionException")         \
     X(NO_SUCH_PLAN_ID, 404, "NoSuchPlanIdException")            \
     X(NO_SUCH_PLAN_TASK, 404, "NoSuchPlanTaskException")        \
     X(METHOD_NOT_ALLOWED, 405, "UnsupportedOperationException") \

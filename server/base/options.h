@@ -20,7 +20,7 @@ enum {
     FOR_ROLLBACK = 1 << 8,
     FOR_UNDROP = 1 << 9,
     FOR_REWIND = 1 << 10,
-    FOR_PROTECT = 1 << 11,
+    FOR_PLAIN = 1 << 11, /* those on one warehouse that have no option of their own */
     FOR_REGISTER = 1 << 12,
     FOR_BACKUP = 1 << 13,
     FOR_RESTORE = 1 << 14,
@@ -33,18 +33,18 @@ enum {
     FOR_GRANT = 1 << 21,
     FOR_GRANT_LIST = 1 << 22,
     FOR_HEALTH = 1 << 23,
-    FOR_ACTIVITY = 1 << 24,
+    FOR_FUNCTION = 1 << 24,
     FOR_GUARDRAILS = 1 << 25,
     FOR_EXPIRE = 1 << 26,
     FOR_ORPHANS = 1 << 27,
     FOR_SCHEDULE = 1 << 28,
     FOR_CLEAN_UP = FOR_EXPIRE | FOR_ORPHANS,
-    FOR_CARE = FOR_HEALTH | FOR_ACTIVITY | FOR_GUARDRAILS | FOR_CLEAN_UP | FOR_SCHEDULE,
+    FOR_CARE = FOR_HEALTH | FOR_GUARDRAILS | FOR_CLEAN_UP | FOR_SCHEDULE,
     FOR_DAEMONS = FOR_DEV | FOR_SERVE,
     FOR_RECOVERY = FOR_BACKUP | FOR_RESTORE | FOR_CHECK,
     FOR_UNDO = FOR_ROLLBACK | FOR_UNDROP | FOR_REWIND,
-    FOR_ONE_WAREHOUSE =
-        FOR_IMPORT | FOR_HISTORY | FOR_UNDO | FOR_PROTECT | FOR_REGISTER | FOR_GRANT | FOR_CARE,
+    FOR_ONE_WAREHOUSE = FOR_IMPORT | FOR_HISTORY | FOR_UNDO | FOR_PLAIN | FOR_FUNCTION |
+                        FOR_REGISTER | FOR_GRANT | FOR_CARE,
     FOR_MANAGEMENT = FOR_WAREHOUSE | FOR_JOBS | FOR_READ_ONLY | FOR_PRINCIPAL | FOR_ROLE |
                      FOR_GRANT_LIST | FOR_ONE_WAREHOUSE,
     FOR_CLIENTS = FOR_BENCH | FOR_MANAGEMENT,
@@ -176,9 +176,11 @@ typedef int64_t OptionDuration; /* clock ticks */
       "largest request body")                                                                      \
     X(Size, max_metadata_size, FOR_FILES, "SIZE", "512MiB", "2GiB",                                \
       "largest metadata file, after decompression")                                                \
+    X(Size, max_function_size, FOR_DAEMONS | FOR_FUNCTION, "SIZE", "1MiB", "16MiB",                \
+      "largest metadata of a function, after decompression")                                       \
     X(Count, max_type_depth, FOR_FILES, "N", "100", "300", "deepest nesting of types")             \
     X(Count, max_name_length, FOR_DAEMONS | FOR_RESTORE, "BYTES", "1024", "2048",                  \
-      "longest name of a table, a view or a namespace level")                                      \
+      "longest name of a table, a view, a function or a namespace level")                          \
     X(Count, max_namespace_depth, FOR_DAEMONS | FOR_RESTORE, "N", "32", "256",                     \
       "most levels of a namespace")                                                                \
     X(Count, max_transaction_tables, FOR_DAEMONS, "N", "1000", NULL,                               \
@@ -261,6 +263,8 @@ typedef int64_t OptionDuration; /* clock ticks */
       "for check, look for every manifest and data file; for restore, compare each with its copy") \
     X(Text, table, FOR_RESTORE, "NS.TABLE", NULL, NULL, "only this table or view")                 \
     X(Switch, view, FOR_REGISTER, NULL, "false", NULL, "the file is a view's")                     \
+    X(Switch, function, FOR_HISTORY | FOR_UNDROP | FOR_REWIND, NULL, "false", NULL,                \
+      "the name is a function's")                                                                  \
     X(Text, namespace, FOR_IMPORT | FOR_RESTORE, "NS", NULL, NULL,                                 \
       "only this namespace, with all that is in it")                                               \
     X(Text, snapshot, FOR_HISTORY | FOR_ROLLBACK, "ID", NULL, NULL,                                \
@@ -278,14 +282,14 @@ typedef int64_t OptionDuration; /* clock ticks */
       "for rotate, how long the old secret and its tokens go on working")                          \
     X(Text, on, FOR_GRANT | FOR_SCHEDULE, "KIND", NULL, NULL,                                      \
       "catalog or warehouse, in place of a name; or namespace, table or view, if a name is "       \
-      "ambiguous")                                                                                 \
+      "ambiguous; or, for a grant, function")                                                      \
     X(Switch, dry_run,                                                                             \
       FOR_MIGRATE | FOR_WAREHOUSE | FOR_IMPORT | FOR_UNDO | FOR_CLEAN_UP | FOR_RECOVERY |          \
-          FOR_PRINCIPAL | FOR_ROLE,                                                                \
+          FOR_PRINCIPAL | FOR_ROLE | FOR_FUNCTION,                                                 \
       NULL, "false", NULL, "say what would be done, and change nothing")                           \
     X(Switch, yes,                                                                                 \
       FOR_WAREHOUSE | FOR_ROLLBACK | FOR_REWIND | FOR_CLEAN_UP | FOR_RECOVERY | FOR_PRINCIPAL |    \
-          FOR_ROLE,                                                                                \
+          FOR_ROLE | FOR_FUNCTION,                                                                 \
       NULL, "false", NULL, "go ahead without asking")                                              \
     X(Text, config, FOR_ALL, "FILE", NULL, NULL, "file of name = value lines")                     \
     X(Switch, json, FOR_ALL, NULL, "false", NULL, "print the result as JSON")

@@ -10,7 +10,7 @@
 
 Resource access_resource(const Scope *scope, Identifier name)
 {
-    return (Resource){scope->warehouse->id, name.namespace_path, name.name};
+    return (Resource){scope->warehouse->id, name.namespace_path, name.name, false};
 }
 
 Identifier access_parent(Task *task, const char *path)
@@ -28,6 +28,8 @@ const char *access_display(const Scope *scope, Resource resource, RelationKind k
     if (!resource.path)
         return task_format(task, "the warehouse %s", scope->warehouse->name);
     const char *name = name_as_typed(task, resource.path, resource.name);
+    if (resource.is_function)
+        return task_format(task, "the function %s", name);
     if (resource.name && kind == KIND_ANY)
         return name;
     return task_format(task, "the %s %s", resource.name ? kind_name(kind) : "namespace", name);
@@ -57,7 +59,7 @@ bool access_holds(const Scope *scope, Privilege privilege, Identifier name)
 bool access_holds_on_row(const Scope *scope, Privilege privilege, Identifier name, int64_t id)
 {
     Rights rights = rights_on(scope, access_resource(scope, name));
-    return rights_give(rights, privilege) && (!rights.relation_id || rights.relation_id == id);
+    return rights_give(rights, privilege) && (!rights.object_id || rights.object_id == id);
 }
 
 bool access_sees_whole(const Scope *scope, Resource resource)
@@ -103,7 +105,7 @@ bool access_require(Scope *scope, Privilege privilege, Identifier name, Relation
     Resource resource = access_resource(scope, name);
     Rights rights = rights_on(scope, resource);
     if (name.name)
-        scope->only_relation = rights.relation_id;
+        scope->only_relation = rights.object_id;
     if (rights_give(rights, privilege))
         return task_ok(scope->task);
 
@@ -113,6 +115,23 @@ bool access_require(Scope *scope, Privilege privilege, Identifier name, Relation
     if (rights_give(rights, PRIVILEGE_SEE))
         return check_exists(scope, name, kind) && forbid(scope, privilege, what);
     return hide(scope, name, kind);
+}
+
+bool access_require_function(Scope *scope, Privilege privilege, Identifier name, int64_t id)
+{
+    Resource resource = access_resource(scope, name);
+    resource.is_function = true;
+    Rights rights = rights_on(scope, resource);
+    /* The grant may be for another that had the name a moment ago. */
+    if (rights.object_id && rights.object_id != id)
+        rights = (Rights){0};
+    if (rights_give(rights, privilege))
+        return id ? task_ok(scope->task) : fail_no_function(scope->task, name);
+
+    const char *what = access_display(scope, resource, KIND_ANY);
+    note_denial(scope, privilege, what);
+    return id && rights_give(rights, PRIVILEGE_SEE) ? forbid(scope, privilege, what)
+                                                    : fail_no_function(scope->task, name);
 }
 
 bool access_insist(Scope *scope, Privilege privilege, Resource resource)
@@ -164,7 +183,7 @@ bool access_enter(Scope *scope, const Warehouse *warehouse, const char *as_named
     return fail_no_warehouse(scope->task, as_named);
 }
 
-bool access_narrow(Scope *scope, Identifier name, bool relations, Page *page)
+static bool narrow(Scope *scope, Identifier name, ChildKind kind, Page *page)
 {
     Resource resource = access_resource(scope, name);
     if (access_sees_whole(scope, resource))
@@ -172,9 +191,19 @@ bool access_narrow(Scope *scope, Identifier name, bool relations, Page *page)
     if (!access_catch_up(scope))
         return false;
     if (!access_sees_whole(scope, resource))
-        page->only = db_list(&scope->db, policy_names_inside(scope->task, scope->caller->holders,
-                                                             resource, relations));
+        page->only = db_list(
+            &scope->db, policy_names_inside(scope->task, scope->caller->holders, resource, kind));
     return task_ok(scope->task);
+}
+
+bool access_narrow(Scope *scope, Identifier name, bool relations, Page *page)
+{
+    return narrow(scope, name, relations ? CHILD_RELATION : CHILD_SPACE, page);
+}
+
+bool access_narrow_functions(Scope *scope, const char *path, Page *page)
+{
+    return narrow(scope, (Identifier){path, NULL}, CHILD_FUNCTION, page);
 }
 
 const Policy *access_catch_up(Scope *scope)
@@ -214,7 +243,7 @@ static bool may_write_all(const Scope *scope, const Rows *rows)
 {
     for (size_t row = 0; row < rows_count(rows); row++) {
         Resource relation = {rows_int(rows, row, 0), rows_text(rows, row, 1),
-                             rows_text(rows, row, 2)};
+                             rows_text(rows, row, 2), false};
         if (!access_holds_on(scope, PRIVILEGE_WRITE, relation))
             return false;
     }

@@ -27,6 +27,9 @@ bool access_sees_whole(const Scope *scope, Resource resource);
  * with ERR_FORBIDDEN. For a relation, it sets the scope's `only_relation`. */
 bool access_require(Scope *scope, Privilege privilege, Identifier name, RelationKind kind);
 
+/* The same for the function that has the name now, and this id. It fails if that is 0. */
+bool access_require_function(Scope *scope, Privilege privilege, Identifier name, int64_t id);
+
 /* Refuses with ERR_FORBIDDEN, whether it exists or not. */
 bool access_insist(Scope *scope, Privilege privilege, Resource resource);
 
@@ -47,6 +50,7 @@ bool access_enter(Scope *scope, const Warehouse *warehouse, const char *as_named
 
 /* Narrows a listing of a warehouse or a namespace to what the caller may see. */
 bool access_narrow(Scope *scope, Identifier name, bool relations, Page *page);
+bool access_narrow_functions(Scope *scope, const char *path, Page *page);
 
 /* Gives the caller the grants of this very moment, and returns them all, or NULL. */
 const Policy *access_catch_up(Scope *scope);

@@ -4,11 +4,13 @@
 #include "catalog/names.h"
 #include "catalog/principals.h"
 #include "catalog/subject.h"
+#include "metastore/functions.h"
 #include "metastore/idempotency.h"
 
 const char *grant_kind_name(GrantKind kind)
 {
-    static const char *const names[] = {NULL, "catalog", "warehouse", "namespace", "table", "view"};
+    static const char *const names[] = {NULL,    "catalog", "warehouse", "namespace",
+                                        "table", "view",    "function"};
     return names[kind];
 }
 
@@ -28,7 +30,7 @@ json_t *grant_as_json(Task *task, const char *grantee, const PermissionRow *gran
 
 static Resource resource_of(const PermissionRow *on)
 {
-    return (Resource){on->warehouse_id, on->path, on->name};
+    return (Resource){on->warehouse_id, on->path, on->name, on->is_function};
 }
 
 /* What a request is about. */
@@ -44,10 +46,21 @@ static Object object_named(const Scope *scope, GrantKind kind, Identifier name)
         return (Object){.on.kind = grant_kind_name(kind), .exists = true};
     const Warehouse *warehouse = scope->warehouse;
     Object object = {.on = {NULL, grant_kind_name(kind), warehouse->id, warehouse->name,
-                            name.namespace_path, name.name, 0, false}};
+                            name.namespace_path, name.name, kind == ON_FUNCTION, 0, false}};
     object.exists = kind == ON_WAREHOUSE;
     object.target.warehouse_id = object.exists ? warehouse->id : 0;
     return object;
+}
+
+static bool look_for_function(Scope *scope, Privilege privilege, Object *object)
+{
+    Identifier name = {object->on.path, object->on.name};
+    FunctionRow row;
+    if (!functions_find(&scope->db, scope->warehouse->id, name, ROW_SHARED, &row))
+        return false;
+    object->target.function_id = row.id;
+    object->exists = row.id != 0;
+    return !row.id || access_require_function(scope, privilege, name, row.id);
 }
 
 /* Only if the caller has the privilege on it, so that no answer shows what else exists. */
@@ -56,6 +69,8 @@ static bool look_for(Scope *scope, Privilege privilege, Object *object)
     PermissionRow *on = &object->on;
     if (!on->path || !access_holds_on(scope, privilege, resource_of(on)))
         return task_ok(scope->task);
+    if (on->is_function)
+        return look_for_function(scope, privilege, object);
     if (!on->name) {
         NamespaceRow row;
         namespaces_find(&scope->db, on->warehouse_id, on->path, ROW_SHARED, &row);
@@ -88,7 +103,7 @@ static bool resolve(Scope *scope, const GrantRequest *wish, Privilege privilege,
     Object relation = object_named(scope, wish->kind, wish->name);
     Object namespace = object_named(scope, ON_NAMESPACE, subject_as_namespace(task, wish->name));
     bool may_be_relation = wish->kind != ON_NAMESPACE && wish->name.name;
-    bool may_be_namespace = wish->kind != ON_TABLE && wish->kind != ON_VIEW;
+    bool may_be_namespace = !grant_kind_has_name(wish->kind);
     if ((may_be_relation && !look_for(scope, privilege, &relation)) ||
         (may_be_namespace && !look_for(scope, privilege, &namespace)))
         return false;
@@ -108,6 +123,8 @@ static bool resolve_managed(Scope *scope, const GrantRequest *wish, Object *obje
 
 static bool fail_no_object(Task *task, const GrantRequest *wish)
 {
+    if (wish->kind == ON_FUNCTION)
+        return fail_no_function(task, wish->name);
     if (wish->kind == ON_TABLE || wish->kind == ON_VIEW)
         return fail_no_relation(task, wish->name, wish->kind == ON_VIEW ? KIND_VIEW : KIND_TABLE);
     return fail_no_subject(task, wish->kind == ON_NAMESPACE ? subject_as_namespace(task, wish->name)
@@ -223,7 +240,8 @@ static bool covers(const PermissionRow *grant, const PermissionRow *on)
     if (grant->warehouse_id != on->warehouse_id || !grant->path)
         return grant->warehouse_id == on->warehouse_id;
     if (grant->name)
-        return text_equal(grant->path, on->path) && text_equal(grant->name, on->name);
+        return text_equal(grant->path, on->path) && text_equal(grant->name, on->name) &&
+               grant->is_function == on->is_function;
     return on->path && text_starts_with(on->path, grant->path) &&
            (!on->path[strlen(grant->path)] || on->path[strlen(grant->path)] == LEVEL_SEPARATOR);
 }

@@ -10,10 +10,17 @@ typedef enum {
     ON_NAMESPACE,
     ON_TABLE,
     ON_VIEW,
+    ON_FUNCTION, /* which a name alone never means */
     GRANT_KIND_COUNT
 } GrantKind;
 
 const char *grant_kind_name(GrantKind kind);
+
+/* Beside the path of its namespace. */
+static inline bool grant_kind_has_name(GrantKind kind)
+{
+    return kind == ON_TABLE || kind == ON_VIEW || kind == ON_FUNCTION;
+}
 
 /* In the scope's warehouse. A namespace may be given as its parent's path and a name. */
 typedef struct {

@@ -140,6 +140,11 @@ bool identifier_check_new(Scope *scope, Identifier name, RelationKind kind)
     return check_name(scope, name.name, kind_name(kind));
 }
 
+bool function_name_check_new(Scope *scope, Identifier name)
+{
+    return check_name(scope, name.name, "function");
+}
+
 static int as_safe_letter(int byte)
 {
     return isalnum(byte) || byte == '-' ? byte : '_';
@@ -169,4 +174,16 @@ bool fail_name_taken(Task *task, Identifier name, RelationKind wanted, RelationK
 {
     return fail(task, ERR_ALREADY_EXISTS, "%s%s already exists: %s", kind_title(found),
                 found == wanted ? "" : " with same name", identifier_display(task, name));
+}
+
+bool fail_no_function(Task *task, Identifier name)
+{
+    return fail(task, ERR_NO_SUCH_FUNCTION, "Function does not exist: %s",
+                identifier_display(task, name));
+}
+
+bool fail_function_exists(Task *task, Identifier name)
+{
+    return fail(task, ERR_ALREADY_EXISTS, "Function already exists: %s",
+                identifier_display(task, name));
 }

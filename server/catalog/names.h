@@ -24,6 +24,7 @@ const char *identifier_key(Scope *scope, Identifier name);
 /* The limits hold for new names only, so that lowering one hides nothing. */
 bool namespace_check_new(Scope *scope, const char *path);
 bool identifier_check_new(Scope *scope, Identifier name, RelationKind kind);
+bool function_name_check_new(Scope *scope, Identifier name);
 
 /* A short form that is safe in any path or URI. Different names may get the same one. */
 const char *name_as_folder(Task *task, const char *name);
@@ -32,3 +33,5 @@ const char *name_as_folder(Task *task, const char *name);
 bool fail_no_namespace(Task *task, const char *path);
 bool fail_no_relation(Task *task, Identifier name, RelationKind kind);
 bool fail_name_taken(Task *task, Identifier name, RelationKind wanted, RelationKind found);
+bool fail_no_function(Task *task, Identifier name);
+bool fail_function_exists(Task *task, Identifier name);

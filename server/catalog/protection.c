@@ -41,6 +41,11 @@ bool protection_check_namespace(Scope *scope, const char *path)
     return check_namespaces(scope, "namespace", (Identifier){path, NULL});
 }
 
+bool protection_check_function(Scope *scope, Identifier name)
+{
+    return check_namespaces(scope, "function", name);
+}
+
 typedef struct {
     Request *request;
     Identifier subject;

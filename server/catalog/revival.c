@@ -209,13 +209,19 @@ bool revival_run(Request *request, const Revival *revival, RevivalOutcome *outco
     return has_landed || (progress.is_rehearsed && task_ok(task));
 }
 
+static const char *kind_of(const Revived *revived)
+{
+    if (revived->is_function)
+        return "function";
+    return revived->name.name ? kind_name(revived->pointer.kind) : "namespace";
+}
+
 static void append_change(Task *task, Buffer *out, const Revived *revived, RevivalAction action)
 {
     buffer_append_json_comma(out);
     buffer_append_char(out, '{');
     buffer_append_json_text(out, "action", revival_action_name(action));
-    buffer_append_json_text(out, "kind",
-                            revived->name.name ? kind_name(revived->pointer.kind) : "namespace");
+    buffer_append_json_text(out, "kind", kind_of(revived));
     identifier_append_json(task, out, revived->name);
     buffer_append_json_text(out, "metadata-location", revived->pointer.location);
     if (action == REVIVAL_RENAME) {
@@ -239,5 +245,7 @@ void revival_append_changes(Task *task, Buffer *out, const RevivalOutcome *outco
         if (revived->action != REVIVAL_NONE)
             append_change(task, out, revived, revived->action);
     }
+    for (size_t i = 0; i < outcome->function_count; i++)
+        append_change(task, out, &outcome->functions[i], outcome->functions[i].action);
     buffer_append_char(out, ']');
 }

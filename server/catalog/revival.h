@@ -1,7 +1,8 @@
-/* Puts tables, views and namespaces back as they once were, in one transaction. */
+/* Puts tables, views, functions and namespaces back as they once were, in one transaction. */
 #pragma once
 
 #include "catalog/request.h"
+#include "metastore/functions.h"
 #include "metastore/locations.h"
 
 /* Undropped, or made, if no live one has the path. Parents come first. A dropped namespace that
@@ -40,6 +41,7 @@ typedef struct {
     Identifier name;         /* without a name for a namespace */
     Identifier renamed_from; /* if it was live under another name */
     Pointer pointer;         /* a dry run writes no child, and gives the wanted file */
+    bool is_function;        /* which has no pointer */
 } Revived;
 
 typedef struct {
@@ -47,6 +49,8 @@ typedef struct {
     size_t relation_count;
     Revived *namespaces; /* those that changed */
     size_t namespace_count;
+    Revived *functions; /* likewise */
+    size_t function_count;
     int64_t undo_time; /* the last moment before it, by the change log's clock */
 } RevivalOutcome;
 
@@ -55,11 +59,16 @@ typedef struct Revival {
     size_t namespace_count;
     const WantedRelation *relations;
     size_t relation_count;
+    /* Matched by name and UUID. One without metadata stands for a name that is to be free. */
+    const Function *functions;
+    size_t function_count;
 
     const char *operation; /* in the change log */
     bool dry_run;
     bool accepts_missing_files;
-    bool only_undrops; /* refuses a UUID that is live */
+    bool only_undrops;          /* refuses a UUID that is live */
+    bool replaces_functions;    /* drops one that has a wanted name and another UUID */
+    bool keeps_known_functions; /* one that has a row keeps its metadata */
 
     /* These may be NULL. The first fills the lists above, and is called again once their rows are
      * locked. The second gives the request's answer, which is stored with its key. */

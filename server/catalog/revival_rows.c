@@ -63,6 +63,12 @@ static bool ensure_namespaces(Scope *scope, Store *store)
             !ensure_namespace(scope, store, (WantedNamespace){.path = wanted->name.namespace_path}))
             return false;
     }
+    for (size_t i = 0; i < revival->function_count; i++) {
+        const Function *wanted = &revival->functions[i];
+        if (wanted->metadata &&
+            !ensure_namespace(scope, store, (WantedNamespace){.path = wanted->name.namespace_path}))
+            return false;
+    }
     return true;
 }
 
@@ -224,7 +230,7 @@ bool revival_store_rows(RevivalRun *run, RevivalOutcome *outcome)
     outcome->relations = task_alloc(scope->task, outcome->relation_count, sizeof(Revived));
     if (!outcome->relations || !for_each_step(&store, outcome, vacate_name) ||
         !ensure_namespaces(scope, &store) || !for_each_step(&store, outcome, put_back) ||
-        !drop_namespaces(scope, &store))
+        !revival_store_functions(run, store.change, outcome) || !drop_namespaces(scope, &store))
         return false;
     outcome->namespaces = (Revived *)(void *)store.namespaces.data;
     outcome->namespace_count = store.namespaces.size / sizeof(Revived);

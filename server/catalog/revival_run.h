@@ -53,3 +53,6 @@ void revival_discard_files(RevivalRun *run, bool has_landed);
 
 /* Changes the rows, which must be locked, as must LOCK_LOCATIONS (revival_rows.c). */
 bool revival_store_rows(RevivalRun *run, RevivalOutcome *outcome);
+
+/* A part of that, once their namespaces are there (revival_functions.c). */
+bool revival_store_functions(RevivalRun *run, const Change *change, RevivalOutcome *outcome);

@@ -101,16 +101,33 @@ static bool plan_namespaces(Scope *scope, Revival *revival, IdList ids, int64_t 
     return true;
 }
 
+static bool plan_functions(Scope *scope, Revival *revival, Members members, int64_t moment)
+{
+    revival->functions =
+        history_functions_at(&scope->db, members, moment, &revival->function_count);
+    return revival->functions != NULL;
+}
+
+static bool plan_one_function(Scope *scope, Revival *revival)
+{
+    const Rewind *rewind = revival->context;
+    Members members;
+    return subject_resolve_function(scope, rewind->subject, &members) &&
+           plan_functions(scope, revival, members, rewind->moment) &&
+           check_moment(scope, rewind->moment);
+}
+
 static bool plan(Scope *scope, Revival *revival)
 {
     Rewind rewind = *(const Rewind *)revival->context;
     Members members;
-    revival->namespace_count = 0;
+    revival->namespace_count = revival->function_count = 0;
     /* The time is checked last, since the log may be pruned while it is read. */
     return subject_resolve(scope, &rewind.subject, true, &members) &&
            plan_relations(scope, revival, rewind, members) &&
            (rewind.subject.name ||
-            plan_namespaces(scope, revival, members.namespaces, rewind.moment)) &&
+            (plan_namespaces(scope, revival, members.namespaces, rewind.moment) &&
+             plan_functions(scope, revival, members, rewind.moment))) &&
            check_moment(scope, rewind.moment);
 }
 
@@ -126,12 +143,14 @@ static const char *describe(Task *task, const Revival *revival, const RevivalOut
     return buffer_text(&out);
 }
 
-bool undo_rewind(Request *request, Identifier subject, int64_t moment, bool dry_run)
+bool undo_rewind(Request *request, Identifier subject, bool is_function, int64_t moment,
+                 bool dry_run)
 {
     Revival revival = {
         .operation = "rewind",
         .dry_run = dry_run,
-        .plan = plan,
+        .replaces_functions = true,
+        .plan = is_function ? plan_one_function : plan,
         .describe = describe,
         .context = &(Rewind){subject, moment},
     };

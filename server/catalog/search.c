@@ -9,10 +9,10 @@ typedef struct {
 
 static void add_grant(Task *task, Granted *granted, const PermissionRow *grant)
 {
-    if (grant->relation_id)
-        buffer_append_item(&granted->relations, &grant->relation_id);
-    else
+    if (!grant->name)
         buffer_append_item(&granted->trees, &grant->path);
+    else if (!grant->is_function)
+        buffer_append_item(&granted->relations, &grant->object_id);
     for (const char *path = grant->path; path; path = access_parent(task, path).namespace_path)
         buffer_append_item(&granted->branches, &path);
 }

@@ -43,3 +43,13 @@ bool subject_resolve(Scope *scope, Identifier *subject, bool nested, Members *me
     *subject = namespace;
     return true;
 }
+
+bool subject_resolve_function(Scope *scope, Identifier name, Members *members)
+{
+    bool is_known;
+    *members = (Members){.name = name.name, .is_function = true};
+    return history_find_namespaces(&scope->db, scope->warehouse->id, name.namespace_path, false,
+                                   &members->namespaces) &&
+           history_knows_name(&scope->db, *members, &is_known) &&
+           (is_known || fail_no_function(scope->task, name));
+}

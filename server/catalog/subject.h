@@ -12,5 +12,8 @@ Identifier subject_as_namespace(Task *task, Identifier subject);
  * if there never was one either. `nested` takes in the namespaces under a namespace. */
 bool subject_resolve(Scope *scope, Identifier *subject, bool nested, Members *members);
 
+/* Fails unless a function has or had the name. */
+bool subject_resolve_function(Scope *scope, Identifier name, Members *members);
+
 /* Always fails. */
 bool fail_no_subject(Task *task, Identifier subject);

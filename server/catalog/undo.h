@@ -17,8 +17,9 @@ bool undo_rollback(Request *request, Identifier name, RollbackGoal goal, bool dr
 
 /* Brings back what was last dropped under the name (undrop.c). Without a path, `as` keeps the name.
  */
-bool undo_drop(Request *request, Identifier subject, Identifier as, bool dry_run);
+bool undo_drop(Request *request, Identifier subject, bool is_function, Identifier as, bool dry_run);
 
 /* Gives all that is in the subject, or was at the moment, the name and state that it had then
  * (rewind.c). */
-bool undo_rewind(Request *request, Identifier subject, int64_t moment, bool dry_run);
+bool undo_rewind(Request *request, Identifier subject, bool is_function, int64_t moment,
+                 bool dry_run);

@@ -12,11 +12,38 @@ typedef struct {
     Identifier subject, as;
 } Undrop;
 
-static bool fail_nothing_dropped(Task *task, Identifier name)
+static bool fail_nothing_dropped(Task *task, ErrorKind kind, Identifier name)
 {
-    return fail(task, name.name ? ERR_NO_SUCH_TABLE : ERR_NO_SUCH_NAMESPACE,
-                "Nothing named %s has been dropped within --log-retention",
+    return fail(task, kind, "Nothing named %s has been dropped within --log-retention",
                 name_as_typed(task, name.namespace_path, name.name));
+}
+
+static bool choose_name(Scope *scope, const Undrop *undrop, Identifier *name)
+{
+    if (undrop->as.namespace_path)
+        name->namespace_path = undrop->as.namespace_path;
+    if (undrop->as.name)
+        name->name = undrop->as.name;
+    if (!*name->namespace_path)
+        return fail(scope->task, ERR_BAD_REQUEST,
+                    "as: a table, a view or a function needs a namespace");
+    Identifier home = {name->namespace_path, NULL};
+    return access_insist(scope, PRIVILEGE_CREATE, access_resource(scope, home));
+}
+
+static bool plan_function(Scope *scope, Revival *revival)
+{
+    const Undrop *undrop = revival->context;
+    Members members;
+    Function *wanted = task_alloc(scope->task, 1, sizeof *wanted);
+    if (!wanted || !subject_resolve_function(scope, undrop->subject, &members) ||
+        !history_find_dropped_function(&scope->db, members, wanted))
+        return false;
+    revival->functions = wanted;
+    revival->function_count = 1;
+    return wanted->metadata
+               ? choose_name(scope, undrop, &wanted->name)
+               : fail_nothing_dropped(scope->task, ERR_NO_SUCH_FUNCTION, undrop->subject);
 }
 
 static bool plan_relation(Scope *scope, Revival *revival, Identifier name, Members members)
@@ -25,18 +52,12 @@ static bool plan_relation(Scope *scope, Revival *revival, Identifier name, Membe
     WantedRelation *wanted = task_alloc(scope->task, 1, sizeof *wanted);
     if (!wanted || !history_find_dropped(&scope->db, members, &wanted->pointer))
         return false;
-    wanted->name = (Identifier){
-        undrop->as.namespace_path ? undrop->as.namespace_path : name.namespace_path,
-        undrop->as.name ? undrop->as.name : name.name,
-    };
+    wanted->name = name;
     revival->relations = wanted;
     revival->relation_count = 1;
-    revival->namespace_count = 0;
-    if (!*wanted->name.namespace_path)
-        return fail(scope->task, ERR_BAD_REQUEST, "as: a table or a view needs a namespace");
-    Identifier home = {wanted->name.namespace_path, NULL};
-    return access_insist(scope, PRIVILEGE_CREATE, access_resource(scope, home)) &&
-           (wanted->pointer.id || fail_nothing_dropped(scope->task, name));
+    revival->namespace_count = revival->function_count = 0;
+    return choose_name(scope, undrop, &wanted->name) &&
+           (wanted->pointer.id || fail_nothing_dropped(scope->task, ERR_NO_SUCH_TABLE, name));
 }
 
 /* How many of the drops, newest first, were one run: without a long pause, and with nothing created
@@ -61,21 +82,31 @@ static bool want_all(Scope *scope, Revival *revival, const Dropped *drops, size_
     Task *task = scope->task;
     WantedNamespace *namespaces = task_alloc(task, count, sizeof *namespaces);
     WantedRelation *relations = task_alloc(task, count, sizeof *relations);
+    Function *functions = task_alloc(task, count, sizeof *functions);
     Map seen = map_new(&task->arena);
+    Map seen_functions = map_new(&task->arena);
     bool is_renamed = !text_equal(new_path, drops->name.namespace_path);
     revival->namespaces = namespaces;
     revival->relations = relations;
-    revival->namespace_count = revival->relation_count = 0;
-    for (const Dropped *drop = drops; namespaces && relations && drop < drops + count; drop++) {
+    revival->functions = functions;
+    revival->namespace_count = revival->relation_count = revival->function_count = 0;
+    for (const Dropped *drop = drops; namespaces && relations && functions && drop < drops + count;
+         drop++) {
         const char *below = drop->name.namespace_path + strlen(drops->name.namespace_path);
         Identifier name = {task_format(task, "%s%s", new_path, below), drop->name.name};
-        if (!name.name)
+        Key key = key_of_name(name.name ? identifier_key(scope, name) : "");
+        if (!name.name) {
             namespaces[revival->namespace_count++] = (WantedNamespace){
                 .path = name.namespace_path, .properties = drop->properties, .is_new = is_renamed};
-        else if (map_put(&seen, key_of_name(drop->pointer.uuid.text), 0) && !drop->has_moved_on &&
-                 map_put(&seen, key_of_name(identifier_key(scope, name)), 0))
+        } else if (drop->function.metadata) {
+            functions[revival->function_count] = drop->function;
+            functions[revival->function_count].name = name;
+            revival->function_count += map_put(&seen_functions, key, 0);
+        } else if (map_put(&seen, key_of_name(drop->pointer.uuid.text), 0) && !drop->has_moved_on &&
+                   map_put(&seen, key, 0)) {
             relations[revival->relation_count++] =
                 (WantedRelation){.name = name, .pointer = drop->pointer};
+        }
     }
     return task_ok(task);
 }
@@ -93,7 +124,7 @@ static bool plan_namespace(Scope *scope, Revival *revival, Identifier name)
     if (!access_insist(scope, PRIVILEGE_MANAGE, old_parent) ||
         !access_insist(scope, PRIVILEGE_CREATE, new_parent) ||
         !namespaces_find_dropped(&scope->db, scope->warehouse->id, name.namespace_path, &dropped) ||
-        !(dropped.id || fail_nothing_dropped(task, name)) ||
+        !(dropped.id || fail_nothing_dropped(task, ERR_NO_SUCH_NAMESPACE, name)) ||
         !namespace_check_new(scope, new_path) ||
         !namespaces_find(&scope->db, scope->warehouse->id, new_path, ROW_UNLOCKED, &occupant))
         return false;
@@ -135,13 +166,13 @@ static const char *describe(Task *task, const Revival *revival, const RevivalOut
     return buffer_text(&out);
 }
 
-bool undo_drop(Request *request, Identifier subject, Identifier as, bool dry_run)
+bool undo_drop(Request *request, Identifier subject, bool is_function, Identifier as, bool dry_run)
 {
     Revival revival = {
         .operation = "undrop",
         .dry_run = dry_run,
         .only_undrops = true,
-        .plan = plan,
+        .plan = is_function ? plan_function : plan,
         .describe = describe,
         .context = &(Undrop){subject, as},
     };

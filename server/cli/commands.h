@@ -35,4 +35,5 @@ bool command_backup(Task *task, Options *options);
 bool command_restore(Task *task, Options *options);
 bool command_check(Task *task, Options *options);
 bool command_register(Task *task, Options *options);
+bool command_function(Task *task, Options *options);
 bool command_bench(Task *task, Options *options);

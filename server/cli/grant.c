@@ -42,7 +42,7 @@ static bool read_kind(Task *task, const Options *options, GrantKind *kind)
             return true;
     }
     return fail(task, ERR_BAD_REQUEST,
-                "--on must be catalog, warehouse, namespace, table or view, not '%.100s'",
+                "--on must be catalog, warehouse, namespace, table, view or function, not '%.100s'",
                 options->on);
 }
 

@@ -20,6 +20,8 @@ static const char *route_of(Task *task, const Subject *subject)
         task_format(task, "/history?namespace=%s", url_encode(task, subject->name.namespace_path));
     if (subject->name.name)
         route = task_format(task, "%s&name=%s", route, url_encode(task, subject->name.name));
+    if (subject->options->function)
+        route = task_format(task, "%s&function=true", route);
     if (subject->options->snapshot && subject_read_snapshot(task, subject->options, &id))
         route = task_format(task, "%s&snapshot=%lld", route, (long long)id);
     return route;

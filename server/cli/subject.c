@@ -17,7 +17,8 @@ bool subject_read(Task *task, const Options *options, const char *form, Subject 
     if (options->operands.count != 1)
         return fail(task, ERR_BAD_REQUEST, "expected one name: %s", form);
     *subject = (Subject){.options = options, .typed = options->operands.items[0]};
-    return subject_parse(task, subject->typed, &subject->name);
+    return (options->function ? identifier_from_text : subject_parse)(task, subject->typed,
+                                                                      &subject->name);
 }
 
 bool subject_read_table(Task *task, const Options *options, Subject *subject)
@@ -89,8 +90,9 @@ const char *subject_flags(Task *task, const Options *options)
 const char *subject_command(Task *task, const Subject *subject, const char *command,
                             const char *flag, const char *value)
 {
-    const char *flags = task_format(task, "%s%s", as_flag(task, flag, value),
-                                    subject_flags(task, subject->options));
+    const char *flags =
+        task_format(task, "%s%s%s", subject->options->function ? " --function" : "",
+                    as_flag(task, flag, value), subject_flags(task, subject->options));
     const char *name = terminal_shell_word(task, subject->typed);
     return *subject->typed == '-' ? task_format(task, "icekeel %s%s -- %s", command, flags, name)
                                   : task_format(task, "icekeel %s %s%s", command, name, flags);

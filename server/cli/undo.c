@@ -40,6 +40,8 @@ bool undo_run(Task *task, Subject *subject, const Undo *undo, json_t *request)
     if (!task_ok(task) || !subject_connect(task, subject))
         return false;
     json_object_update(request, subject_as_json(task, subject->name));
+    if (options->function)
+        json_object_set_new(request, "function", json_true());
 
     if (options->dry_run || (undo->question && !options->yes)) {
         json_t *plan = post(task, subject, undo, request, true);

@@ -26,6 +26,7 @@ static const Table tables[] = {
     TABLE("namespace", "id"),
     TABLE("relation", "id"),
     TABLE("location", "relation_id, prefix"),
+    TABLE("function", "id"),
     TABLE("principal", "id"),
     TABLE("permission", "id"),
     TABLE("schedule", "id"),

@@ -31,6 +31,13 @@
 #define FOR_MEMBERS(members, rest) \
     ((members).name ? WITH_NAMED_MEMBERS rest : WITH_ALL_MEMBERS rest)
 
+/* The rows "function", live or dropped, of the namespaces $1: those named $2, or else all. */
+#define FROM_FUNCTIONS(condition) \
+    " FROM unnest($1::bigint[]) home, LATERAL (SELECT * FROM icekeel.function" \
+    "  WHERE namespace_id = home AND " condition " OFFSET 0) function"
+#define FROM_NAMED_FUNCTIONS FROM_FUNCTIONS("name = $2")
+#define FROM_ALL_FUNCTIONS FROM_FUNCTIONS("$2::text IS NULL")
+
 /* These select from the log rows of one object, on one side of an id, nearest first. With "=" on
  * the object, the planner could go through the whole log by id. Without coalesce, it could expect
  * so few rows to match that it reads and sorts them all. */
@@ -43,6 +50,8 @@
              __VA_ARGS__)
 #define NAMESPACE_LOG(object, ...) \
     LOG_FROM("-object_id", "-" object, "object_kind = 'namespace'", __VA_ARGS__)
+#define FUNCTION_LOG(object, ...) \
+    LOG_FROM("-object_id", "-" object, "object_kind = 'function'", __VA_ARGS__)
 #define UP_TO(LOG, object, id, condition) LOG(object, condition, "<=", ">=", id, "DESC")
 #define AFTER(LOG, object, id) LOG(object, "true", ">", "<=", id, "ASC")
 
@@ -86,6 +95,17 @@
 
 #define HAS_SNAPSHOT "($3::bigint IS NULL OR $3 = ANY (snapshots_added || snapshots_removed))"
 
+#define FUNCTION_CHANGES(from) \
+    "SELECT own.id" from ", LATERAL (SELECT log.id" \
+    UP_TO(FUNCTION_LOG, "function.id", "$4::bigint", HAS_SNAPSHOT) " LIMIT $5) own"
+
+/* Ends the query "page", of ids. */
+#define AND_SHOW_PAGE \
+    " ORDER BY id DESC LIMIT $5)" \
+    " SELECT log.id, " CHANGE_AS_JSON " FROM page," \
+    " LATERAL (SELECT * FROM icekeel.change_log WHERE id = page.id OFFSET 0) log" \
+    " ORDER BY page.id DESC"
+
 /* A page of $5 rows has rows of only the $5 relations that changed last. */
 #define LIST_CHANGES \
     ", active AS (SELECT member.id, newest.id AS until FROM member, LATERAL (SELECT log.id" \
@@ -95,10 +115,7 @@
     UP_TO(RELATION_LOG, "active.id", "until", HAS_SNAPSHOT) " LIMIT $5) own" \
     " UNION ALL SELECT own.id FROM unnest($1) home, LATERAL (SELECT log.id" \
     UP_TO(NAMESPACE_LOG, "home", "$4", "$2 IS NULL AND $3 IS NULL") " LIMIT $5) own" \
-    " ORDER BY id DESC LIMIT $5)" \
-    " SELECT log.id, " CHANGE_AS_JSON " FROM page," \
-    " LATERAL (SELECT * FROM icekeel.change_log WHERE id = page.id OFFSET 0) log" \
-    " ORDER BY page.id DESC"
+    " UNION ALL " FUNCTION_CHANGES(FROM_ALL_FUNCTIONS) AND_SHOW_PAGE
 
 #define LIST_PAST_RELATIONS \
     "SELECT relation.id, kind, uuid, state ->> 'metadata_location'," \
@@ -107,6 +124,12 @@
     " " WAS_LIVE ", " PATH_IN("state") ", state ->> 'name'" \
     " FROM member, LATERAL (SELECT * FROM icekeel.relation WHERE id = member.id OFFSET 0) relation" \
     AND_ITS_PAST(RELATION_LOG, "relation", "$3::timestamptz") " ORDER BY 8, 9"
+
+#define LIST_PAST_FUNCTIONS(from) \
+    "SELECT DISTINCT ON (1, 2) " FUNCTION_PATH ", name, uuid," \
+    " CASE WHEN " WAS_LIVE " THEN state ->> 'metadata' END, state ->> 'metadata_location'" \
+    from AND_ITS_PAST(FUNCTION_LOG, "function", "$3::timestamptz") \
+    " ORDER BY 1, 2, " WAS_LIVE " DESC"
 
 static const char namespaces_at_path[] = WITH_TREE(
     "SELECT id FROM icekeel.namespace WHERE " NAMESPACE_MATCHES("$1", "$2") " UNION ALL "
@@ -118,6 +141,13 @@ static const char past_namespaces[] =
     " FROM unnest($1::bigint[]) home,"
     " LATERAL (SELECT * FROM icekeel.namespace WHERE id = home OFFSET 0) namespace"
     AND_ITS_PAST(NAMESPACE_LOG, "namespace", "$2::timestamptz") " ORDER BY path";
+
+static const char changes_of_function[] =
+    "WITH page AS (" FUNCTION_CHANGES(FROM_NAMED_FUNCTIONS) AND_SHOW_PAGE;
+
+static const char last_dropped_function[] =
+    "SELECT " FUNCTION_PATH ", name, uuid, metadata, metadata_location" FROM_NAMED_FUNCTIONS
+    " WHERE dropped_at IS NOT NULL ORDER BY dropped_at DESC LIMIT 1";
 
 static const char earlier_files[] =
     "SELECT log.id, coalesce(old_state ->> 'metadata_location', '')"
@@ -140,6 +170,10 @@ static const char dropped_in_tree[] = WITH_TREE("SELECT $1::bigint AS id", "")
     " " CREATED_AT(NAMESPACE_LOG, "namespace") ", " MOMENT("dropped_at")
     " FROM tree, LATERAL (SELECT * FROM icekeel.namespace WHERE id = tree.id OFFSET 0) namespace"
     " WHERE dropped_at IS NOT NULL"
+    " UNION ALL SELECT 0, 'function', uuid::text, metadata_location, '', 0, " FUNCTION_PATH ","
+    " name, metadata, false, " CREATED_AT(FUNCTION_LOG, "function") ", " MOMENT("dropped_at")
+    " FROM tree, LATERAL (SELECT * FROM icekeel.function"
+    "  WHERE namespace_id = tree.id OFFSET 0) function WHERE dropped_at IS NOT NULL"
     " ORDER BY 12 DESC";
 
 /* clang-format on */
@@ -165,8 +199,9 @@ bool history_find_namespaces(Db *db, int64_t warehouse_id, const char *path, boo
 
 bool history_knows_name(Db *db, Members members, bool *known)
 {
-    Rows *rows = db_query(db, WITH_NAMED_MEMBERS "SELECT FROM member LIMIT 1",
-                          PARAMETERS(ids_parameter(db, members.namespaces), members.name));
+    const char *sql = members.is_function ? "SELECT" FROM_NAMED_FUNCTIONS " LIMIT 1"
+                                          : WITH_NAMED_MEMBERS "SELECT FROM member LIMIT 1";
+    Rows *rows = db_query(db, sql, PARAMETERS(ids_parameter(db, members.namespaces), members.name));
     *known = rows && rows_count(rows) > 0;
     return rows != NULL;
 }
@@ -180,7 +215,9 @@ Rows *history_list_files(Db *db, int64_t relation_id, int64_t last_id)
 Rows *history_list(Db *db, Members members, const int64_t *snapshot_id, int64_t below_id,
                    int64_t count)
 {
-    return db_query(db, FOR_MEMBERS(members, LIST_CHANGES),
+    const char *sql =
+        members.is_function ? changes_of_function : FOR_MEMBERS(members, LIST_CHANGES);
+    return db_query(db, sql,
                     PARAMETERS(ids_parameter(db, members.namespaces), members.name,
                                snapshot_id ? db_number(db, *snapshot_id) : NULL,
                                db_number(db, below_id - 1), db_number(db, count)));
@@ -207,6 +244,19 @@ PastRelation *history_relations_at(Db *db, Members members, int64_t moment, size
     return items;
 }
 
+Function *history_functions_at(Db *db, Members members, int64_t moment, size_t *count)
+{
+    const char *sql = members.name ? LIST_PAST_FUNCTIONS(FROM_NAMED_FUNCTIONS)
+                                   : LIST_PAST_FUNCTIONS(FROM_ALL_FUNCTIONS);
+    Rows *rows = db_query(db, sql,
+                          PARAMETERS(ids_parameter(db, members.namespaces), members.name,
+                                     moment_as_text(db->task, moment)));
+    Function *items = items_for(db, rows, sizeof *items, count);
+    for (size_t row = 0; row < *count; row++)
+        items[row] = functions_in(rows, row, 0);
+    return items;
+}
+
 PastNamespace *history_namespaces_at(Db *db, IdList ids, int64_t moment, size_t *count)
 {
     Rows *rows = db_query(db, past_namespaces,
@@ -226,11 +276,19 @@ bool history_find_dropped(Db *db, Members members, Pointer *pointer)
     return rows != NULL;
 }
 
+bool history_find_dropped_function(Db *db, Members members, Function *function)
+{
+    Rows *rows = db_query(db, last_dropped_function,
+                          PARAMETERS(ids_parameter(db, members.namespaces), members.name));
+    *function = rows && rows_count(rows) > 0 ? functions_in(rows, 0, 0) : (Function){0};
+    return rows != NULL;
+}
+
 Dropped *history_list_dropped(Db *db, int64_t namespace_id, size_t *count)
 {
     Rows *rows = db_query(db, dropped_in_tree, PARAMETERS(db_number(db, namespace_id)));
     Dropped *items = items_for(db, rows, sizeof *items, count);
-    for (size_t row = 0; row < *count; row++)
+    for (size_t row = 0; row < *count; row++) {
         items[row] = (Dropped){
             .name = {rows_text(rows, row, 6), rows_text(rows, row, 7)},
             .pointer = relations_pointer_in(rows, row),
@@ -239,5 +297,9 @@ Dropped *history_list_dropped(Db *db, int64_t namespace_id, size_t *count)
             .created_at = rows_int(rows, row, 10),
             .dropped_at = rows_int(rows, row, 11),
         };
+        if (text_equal(rows_text(rows, row, 1), "function"))
+            items[row].function = (Function){items[row].name, rows_text(rows, row, 2),
+                                             rows_text(rows, row, 8), rows_text(rows, row, 3)};
+    }
     return items;
 }

@@ -2,19 +2,20 @@
  * A transaction counts as one moment, that of its first row. */
 #pragma once
 
-#include "metastore/relations.h"
+#include "metastore/functions.h"
 
-/* The tables and views that are or were in some namespaces, live or dropped. */
+/* The tables, views and functions that are or were in some namespaces, live or dropped. */
 typedef struct {
     IdList namespaces;
     const char *name; /* NULL for all of them, and the namespaces themselves */
+    bool is_function; /* that is named */
 } Members;
 
 /* Every namespace that has or had the path. With `nested`, also those under them. */
 bool history_find_namespaces(Db *db, int64_t warehouse_id, const char *path, bool nested,
                              IdList *ids);
 
-/* Whether any relation has or had the name. */
+/* Whether any relation, or else any function, has or had the name. */
 bool history_knows_name(Db *db, Members members, bool *known);
 
 /* Two columns: the id, and the change as the management API shows it. Newest first. A relation that
@@ -34,6 +35,10 @@ typedef struct {
 
 PastRelation *history_relations_at(Db *db, Members members, int64_t moment, size_t *count);
 
+/* One for each name that a function has or had: what had it at the moment, or else one without
+ * metadata. */
+Function *history_functions_at(Db *db, Members members, int64_t moment, size_t *count);
+
 typedef struct {
     const char *path;
     bool is_live;
@@ -47,6 +52,7 @@ typedef struct {
     Identifier name;        /* without a name for a namespace */
     Pointer pointer;        /* of a relation */
     const char *properties; /* of a namespace */
+    Function function;      /* has metadata if this is one */
     bool has_moved_on;      /* it was unregistered, or its UUID is live again */
     int64_t created_at;     /* 0 if the log no longer knows */
     int64_t dropped_at;
@@ -54,6 +60,9 @@ typedef struct {
 
 /* The relation of that name that was dropped last. Gives no id if there is none. */
 bool history_find_dropped(Db *db, Members members, Pointer *pointer);
+
+/* Likewise a function. Gives no metadata if there is none. */
+bool history_find_dropped_function(Db *db, Members members, Function *function);
 
 /* A dropped namespace and all that was dropped under it, newest first. */
 Dropped *history_list_dropped(Db *db, int64_t namespace_id, size_t *count);

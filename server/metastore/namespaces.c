@@ -140,6 +140,8 @@ bool namespaces_find_content(Db *db, int64_t warehouse_id, int64_t id, const cha
     static const char sql[] =
         "(SELECT kind FROM icekeel.relation"
         " WHERE namespace_id = $2 AND dropped_at IS NULL ORDER BY name LIMIT 1)"
+        " UNION ALL (SELECT 'function' FROM icekeel.function"
+        " WHERE namespace_id = $2 AND dropped_at IS NULL ORDER BY name LIMIT 1)"
         " UNION ALL (SELECT 'namespace' FROM icekeel.namespace"
         " WHERE warehouse_id = $1 AND coalesce(parent_id, 0) = $2 AND dropped_at IS NULL"
         " ORDER BY name LIMIT 1)";

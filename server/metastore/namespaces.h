@@ -54,7 +54,7 @@ bool namespaces_protect(Db *db, int64_t id, bool protects, const Change *change)
 /* With the row's properties. The parent must be locked. */
 bool namespaces_undrop(Db *db, int64_t parent_id, const NamespaceRow *row, const Change *change);
 
-/* Gives "table", "view" or "namespace" if it holds one, and NULL if it is empty. */
+/* Gives "table", "view", "function" or "namespace" if it holds one, and NULL if it is empty. */
 bool namespaces_find_content(Db *db, int64_t warehouse_id, int64_t id, const char **kind);
 
 /* SQL for a page's `only`. */

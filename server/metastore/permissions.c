@@ -6,16 +6,20 @@
     " ON true"
 
 /* Joins what the row "permission" is on. */
-#define AND_ITS_TARGET                                                             \
-    BY_ID("relation", "permission.relation_id")                                    \
-    BY_ID("namespace", "coalesce(permission.namespace_id, relation.namespace_id)") \
+#define AND_ITS_TARGET                                                                       \
+    BY_ID("relation", "permission.relation_id")                                              \
+    BY_ID("function", "permission.function_id")                                              \
+    BY_ID("namespace",                                                                       \
+          "coalesce(permission.namespace_id, relation.namespace_id, function.namespace_id)") \
     BY_ID("warehouse", "coalesce(permission.warehouse_id, namespace.warehouse_id)")
 
-#define TARGET_IS_DROPPED "coalesce(relation.dropped_at, namespace.dropped_at) IS NOT NULL"
+#define TARGET_IS_DROPPED \
+    "coalesce(relation.dropped_at, function.dropped_at, namespace.dropped_at) IS NOT NULL"
 
-#define TARGET_KIND                                                                       \
-    "CASE WHEN relation.id > 0 THEN relation.kind WHEN namespace.id > 0 THEN 'namespace'" \
-    " WHEN warehouse.id > 0 THEN 'warehouse' ELSE 'catalog' END"
+#define TARGET_KIND                                                                     \
+    "CASE WHEN relation.id > 0 THEN relation.kind WHEN function.id > 0 THEN 'function'" \
+    " WHEN namespace.id > 0 THEN 'namespace' WHEN warehouse.id > 0 THEN 'warehouse'"    \
+    " ELSE 'catalog' END"
 
 enum {
     STAMP_COLUMN = PRINCIPAL_COLUMN_COUNT,
@@ -25,10 +29,10 @@ enum {
 static PermissionRow permission_in(const Rows *rows, size_t row)
 {
     int at = PRIVILEGE_COLUMN;
-    return (PermissionRow){rows_text(rows, row, at),     rows_text(rows, row, at + 1),
-                           rows_int(rows, row, at + 2),  rows_text(rows, row, at + 3),
-                           rows_text(rows, row, at + 4), rows_text(rows, row, at + 5),
-                           rows_int(rows, row, at + 6),  rows_bool(rows, row, at + 7)};
+    return (PermissionRow){
+        rows_text(rows, row, at),     rows_text(rows, row, at + 1), rows_int(rows, row, at + 2),
+        rows_text(rows, row, at + 3), rows_text(rows, row, at + 4), rows_text(rows, row, at + 5),
+        rows_bool(rows, row, at + 6), rows_int(rows, row, at + 7),  rows_bool(rows, row, at + 8)};
 }
 
 bool permissions_read_all(Db *db, PolicyRows *policy)
@@ -38,13 +42,13 @@ bool permissions_read_all(Db *db, PolicyRows *policy)
         "SELECT " PRINCIPAL_COLUMNS ", stamp, granted.* FROM icekeel.policy"
         " LEFT JOIN icekeel.principal ON dropped_at IS NULL"
         " LEFT JOIN LATERAL (SELECT privilege, " TARGET_KIND ", warehouse.id,"
-        "  warehouse.name AS warehouse, path, relation.name AS relation, relation.id,"
-        "  " TARGET_IS_DROPPED
+        "  warehouse.name AS warehouse, path, coalesce(relation.name, function.name) AS object,"
+        "  function.id > 0 AS is_function, coalesce(relation.id, function.id), " TARGET_IS_DROPPED
         "  FROM icekeel.permission" AND_ITS_TARGET
         "  WHERE principal_id = principal.id AND permission.dropped_at IS NULL"
         "  AND warehouse.dropped_at IS NULL OFFSET 0) granted ON true"
         " WHERE only_row ORDER BY principal.name, warehouse NULLS FIRST, path NULLS FIRST,"
-        "  relation NULLS FIRST, privilege";
+        "  object NULLS FIRST, is_function NULLS FIRST, privilege";
     /* clang-format on */
 
     const Rows *rows = db_query(db, sql, NO_PARAMETERS);
@@ -85,24 +89,27 @@ bool permissions_insert(Db *db, int64_t principal_id, const char *privilege,
     static const char find[] =
         "SELECT FROM icekeel.permission WHERE principal_id = $1 AND privilege = $2"
         " AND coalesce(warehouse_id, 0) = $3 AND coalesce(namespace_id, 0) = $4"
-        " AND coalesce(relation_id, 0) = $5 AND dropped_at IS NULL";
+        " AND coalesce(relation_id, 0) = $5 AND coalesce(function_id, 0) = $6"
+        " AND dropped_at IS NULL";
     static const char insert[] =
         "WITH changed AS (INSERT INTO icekeel.permission AS new"
-        " (principal_id, privilege, warehouse_id, namespace_id, relation_id)"
-        " VALUES ($2, $3, $4, $5, $6) RETURNING id, 'permission' AS kind, NULL::jsonb AS old_state,"
+        " (principal_id, privilege, warehouse_id, namespace_id, relation_id, function_id)"
+        " VALUES ($2, $3, $4, $5, $6, $7)"
+        " RETURNING id, 'permission' AS kind, NULL::jsonb AS old_state,"
         " to_jsonb(new) AS new_state)" AND_LOG_IT "SELECT id FROM changed";
 
     const char *principal = db_number(db, principal_id);
     const Rows *found =
         db_query(db, find,
                  PARAMETERS(principal, privilege, db_number(db, target.warehouse_id),
-                            db_number(db, target.namespace_id), db_number(db, target.relation_id)));
+                            db_number(db, target.namespace_id), db_number(db, target.relation_id),
+                            db_number(db, target.function_id)));
     if (!found || rows_count(found) > 0)
         return found != NULL;
     return db_query(db, insert,
                     PARAMETERS(change_log_parameter(db, change), principal, privilege,
                                db_id(db, target.warehouse_id), db_id(db, target.namespace_id),
-                               db_id(db, target.relation_id)));
+                               db_id(db, target.relation_id), db_id(db, target.function_id)));
 }
 
 bool permissions_revoke(Db *db, int64_t principal_id, const PermissionRow *wanted,
@@ -111,8 +118,8 @@ bool permissions_revoke(Db *db, int64_t principal_id, const PermissionRow *wante
     static const char find[] =
         "SELECT permission.id FROM icekeel.permission" AND_ITS_TARGET
         " WHERE principal_id = $1 AND privilege = $2 AND permission.dropped_at IS NULL"
-        " AND (warehouse.id, path, relation.name) IS NOT DISTINCT FROM ($3::bigint, $4::text, "
-        "$5::text)"
+        " AND (warehouse.id, path, coalesce(relation.name, function.name), function.id IS NOT NULL)"
+        " IS NOT DISTINCT FROM ($3::bigint, $4::text, $5::text, $6::boolean)"
         " FOR UPDATE OF permission";
     static const char revoke[] =
         "WITH changed AS (UPDATE icekeel.permission new SET dropped_at = clock_timestamp()"
@@ -120,10 +127,10 @@ bool permissions_revoke(Db *db, int64_t principal_id, const PermissionRow *wante
         " 'permission' AS kind, to_jsonb(old) AS old_state, to_jsonb(new) AS new_state)" AND_LOG_IT
         "SELECT id FROM changed";
 
-    const Rows *found =
-        db_query(db, find,
-                 PARAMETERS(db_number(db, principal_id), wanted->privilege,
-                            db_id(db, wanted->warehouse_id), wanted->path, wanted->name));
+    const Rows *found = db_query(db, find,
+                                 PARAMETERS(db_number(db, principal_id), wanted->privilege,
+                                            db_id(db, wanted->warehouse_id), wanted->path,
+                                            wanted->name, wanted->is_function ? "t" : "f"));
     *any = found && rows_count(found) > 0;
     for (size_t row = 0; found && row < rows_count(found); row++)
         db_query(db, revoke,
@@ -135,7 +142,8 @@ bool permissions_find_admin(Db *db, bool *found)
 {
     static const char sql[] =
         "SELECT FROM icekeel.permission JOIN icekeel.principal ON principal.id = principal_id"
-        " WHERE privilege = 'manage' AND num_nonnulls(warehouse_id, namespace_id, relation_id) = 0"
+        " WHERE privilege = 'manage'"
+        " AND num_nonnulls(warehouse_id, namespace_id, relation_id, function_id) = 0"
         " AND permission.dropped_at IS NULL AND principal.dropped_at IS NULL LIMIT 1";
 
     const Rows *rows = db_query(db, sql, NO_PARAMETERS);

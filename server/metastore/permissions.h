@@ -6,13 +6,14 @@
 /* A grant with the present names of what it is on. Those that do not apply are 0 or NULL. */
 typedef struct {
     const char *privilege;
-    const char *kind; /* "catalog", "warehouse", "namespace", "table" or "view" */
+    const char *kind; /* "catalog", "warehouse", "namespace", "table", "view" or "function" */
     int64_t warehouse_id;
     const char *warehouse;
     const char *path;
     const char *name;
-    int64_t relation_id;
-    bool is_dormant; /* what it is on is dropped, and would come back with it */
+    bool is_function;
+    int64_t object_id; /* of the row that has the name */
+    bool is_dormant;   /* what it is on is dropped, and would come back with it */
 } PermissionRow;
 
 typedef struct {
@@ -35,7 +36,7 @@ const char *permissions_stamp(Db *db);
 
 /* At most one is set; none for the whole catalog. */
 typedef struct {
-    int64_t warehouse_id, namespace_id, relation_id;
+    int64_t warehouse_id, namespace_id, relation_id, function_id;
 } PermissionTarget;
 
 /* Does nothing if it is there already. The target's row must be locked. */

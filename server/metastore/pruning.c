@@ -26,10 +26,13 @@ static const char job_sql[] =
 static const char relation_sql[] =
     DELETE_SOME("relation", "id",
                 "WHERE " IS_OLD("dropped_at") UNLESS_USED_BY("job", "relation_id")) " RETURNING 1";
+static const char function_sql[] =
+    DELETE_SOME("function", "id", "WHERE " IS_OLD("dropped_at")) " RETURNING 1";
 static const char namespace_sql[] =
     DELETE_SOME("namespace", "id",
                 "WHERE " IS_OLD("dropped_at") UNLESS_USED_BY("relation", "namespace_id")
-                    UNLESS_USED_BY("namespace", "parent_id")) " RETURNING 1";
+                    UNLESS_USED_BY("function", "namespace_id")
+                        UNLESS_USED_BY("namespace", "parent_id")) " RETURNING 1";
 static const char permission_sql[] =
     DELETE_SOME("permission", "id", "WHERE " IS_OLD("dropped_at")) " RETURNING 1";
 static const char token_sql[] =
@@ -45,6 +48,7 @@ bool pruning_delete_some(Db *db, const Retention *retention, bool *any)
         {idempotency_sql, retention->idempotency},
         {job_sql, retention->finished_jobs},
         {relation_sql, retention->dropped_rows},
+        {function_sql, retention->dropped_rows},
         {namespace_sql, retention->dropped_rows},
         {permission_sql, retention->dropped_rows},
         /* A resend is known by its caller, even if the token has expired meanwhile. */

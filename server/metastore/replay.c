@@ -38,7 +38,7 @@
     " (logged ->> 'object_id')::bigint, logged -> 'new_state'"                                     \
     " FROM pg_temp.replayed, jsonb_extract_path_text(logged, 'object_kind') kind"                  \
     " WHERE kind IN ('table', 'view', 'namespace', 'warehouse', 'principal', 'role',"              \
-    "  'permission', 'schedule') ORDER BY 1, 2, id DESC"                                           \
+    "  'function', 'permission', 'schedule') ORDER BY 1, 2, id DESC"                               \
     " ON CONFLICT (source, id) DO UPDATE SET state = excluded.state;"                              \
     "INSERT INTO pg_temp.saved_place SELECT place.* FROM pg_temp.journal_line,"                    \
     " jsonb_to_record(line -> 'place') place (relation_id bigint, prefix text, exclusive boolean)" \
@@ -201,8 +201,9 @@ bool replay_apply(Db *db, int64_t until, Replayed *replayed)
         " WHERE row_number > 1 AND replayed.id = repeat.id";
     return stage_changes(db, sql, until, replayed) && put_saved(db, "warehouse") &&
            put_saved(db, "namespace") && put_saved(db, "relation") && put_places(db) &&
-           put_saved(db, "principal") && put_saved(db, "permission") && put_saved(db, "schedule") &&
-           put_jobs(db) && put_catalog(db) && db_run_script(db, forget_repeats) &&
+           put_saved(db, "function") && put_saved(db, "principal") && put_saved(db, "permission") &&
+           put_saved(db, "schedule") && put_jobs(db) && put_catalog(db) &&
+           db_run_script(db, forget_repeats) &&
            put_states(db, "change_log", "SELECT logged FROM pg_temp.replayed") &&
            db_run_script(db, "SET LOCAL enable_seqscan = off");
 }
@@ -210,7 +211,8 @@ bool replay_apply(Db *db, int64_t until, Replayed *replayed)
 bool replay_takes_table(const char *table)
 {
     return text_equal(table, "warehouse") || text_equal(table, "namespace") ||
-           text_equal(table, "relation") || text_equal(table, "location");
+           text_equal(table, "relation") || text_equal(table, "location") ||
+           text_equal(table, "function");
 }
 
 bool replay_needs_table(const char *table)
@@ -251,6 +253,17 @@ bool replay_choose_relations(Db *db, const char *warehouse, Identifier name, Ros
         "  ELSE path = $2 AND name = $3 END ORDER BY saved.id";
     TextList parameters = PARAMETERS(warehouse, name.namespace_path, name.name);
     return roster_from_rows(db->task, db_query(db, sql, parameters), chosen);
+}
+
+Rows *replay_choose_functions(Db *db, const char *warehouse, const char *path)
+{
+    static const char sql[] = LIVE_NAMESPACES
+        " SELECT path, function.* FROM pg_temp.saved, home, jsonb_to_record(saved.state) function"
+        "  (name text, uuid text, metadata text, metadata_location text)"
+        " WHERE source = 'function' AND saved.state ->> 'dropped_at' IS NULL"
+        " AND home.id = (saved.state ->> 'namespace_id')::bigint"
+        " AND starts_with(path || chr(31), $2 || chr(31)) ORDER BY saved.id";
+    return db_query(db, sql, PARAMETERS(warehouse, path));
 }
 
 Rows *replay_choose_namespaces(Db *db, const char *warehouse, const char *path, bool and_below)

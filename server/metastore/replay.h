@@ -2,6 +2,7 @@
  * transaction. */
 #pragma once
 
+#include "metastore/functions.h"
 #include "metastore/roster.h"
 
 bool replay_begin(Db *db);
@@ -51,6 +52,9 @@ bool replay_apply_to_saved(Db *db, int64_t until, Replayed *replayed);
 
 /* What was live then at `name`; or, if that has only a path, in and under the namespace. */
 bool replay_choose_relations(Db *db, const char *warehouse, Identifier name, Roster *chosen);
+
+/* What was live then in and under the namespace, for functions_in(). */
+Rows *replay_choose_functions(Db *db, const char *warehouse, const char *path);
 
 /* Two columns, path and properties, of the namespace and those above it, parents first. With
  * `and_below`, also of those under it. */

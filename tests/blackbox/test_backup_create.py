@@ -30,6 +30,7 @@ from support.clean_up import DAY, SCHEDULES
 from support.client import namespace_path, new_key
 from support.daemon import Deployment, run
 from support.disk import Disk
+from support.functions import metadata, put_function
 from support.lake import WAREHOUSES
 from support.s3_proxy import refuse
 from support.storage import Bucket
@@ -79,6 +80,7 @@ def test_every_row_comes_back_as_it_was(own_local, postgres, vault):
     lake.client.post("/v1/namespaces", nested, new_key()).expect(409)
     table_with_data(lake, 'a "b" \\ c')
     create_view(lake.client, lake.namespace)
+    put_function(lake.client, lake.namespace, "é", metadata(AWKWARD))
     lake.run_a_later_job()
     lake.client.post(PRINCIPALS, {"name": "etl"}).expect(200)
     lake.client.post(f"{PRINCIPALS}/etl/rotate", {}).expect(200)

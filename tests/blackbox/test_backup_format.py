@@ -10,6 +10,7 @@ from pyiceberg.catalog.rest import RestCatalog
 from support.auth import GRANTS, on
 from support.backups import backup, files_in, restore, table_with_data, verdicts
 from support.client import namespace_path
+from support.functions import bodies
 from support.lake import ROWS, rows
 from support.old_backups import BUCKET, DAILY_EXPIRY, FOLDER
 from support.storage import Bucket
@@ -52,6 +53,9 @@ def test_an_old_backup_is_restored(deployment, empty_bucket, name):
         assert client.get(f"{UNDO}/guardrails").expect(200)["max-format-version"] == 2
         [schedule] = client.get(f"{UNDO}/schedules").expect(200)["schedules"]
         assert schedule.items() >= DAILY_EXPIRY.items()
+    assert bodies(client, "sales") == (
+        {"later": "n + 2", "orders": "n + 1"} if schema >= 10 else {}
+    )
     catalog = RestCatalog("icekeel", uri=daemon.uri, **empty_bucket.client_properties)
     orders = catalog.load_table("sales.orders")
     orders.append(ROWS)

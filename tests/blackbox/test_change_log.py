@@ -21,7 +21,9 @@ def test_every_mutation_is_logged(shared, client, name):
     rows = shared.changes(response)
     assert len(rows) == request.log_rows
     assert len({row["attempt"] for row in rows}) == 1
-    kind = next((kind for kind in ["namespace", "view"] if name.endswith(kind)), "table")
+    kind = next(
+        (kind for kind in ["namespace", "view", "function"] if name.endswith(kind)), "table"
+    )
     for row in rows:
         assert (row["object_kind"], row["client"]) == (kind, "nightly-job/7")
         assert row["request_hash"] and row["object_id"]

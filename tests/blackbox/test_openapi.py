@@ -93,7 +93,7 @@ def known_to(document, exchanges):
     ]
 
 
-@pytest.mark.parametrize("name", ["catalog", "management", "access", "activity"])
+@pytest.mark.parametrize("name", ["catalog", "management", "access", "activity", "functions"])
 def test_the_document_is_well_formed(name):
     root = read_document(name).root
     for schema in root["components"]["schemas"].values():
@@ -175,7 +175,7 @@ def test_answers_to_oversized_bodies_fit(deployment):
 
 
 def test_other_paths_and_methods_are_refused(client):
-    client.get("/v1/default/namespaces/shop/functions").expect_error(404)
+    client.get("/v1/default/namespaces/shop/indexes").expect_error(404)
     for path in OURS.root["paths"]:
         response = client.request("PUT", re.sub("{.+?}", "n", path.replace("{prefix}", "default")))
         response.expect_error(405)

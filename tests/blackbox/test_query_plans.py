@@ -37,6 +37,9 @@ FILL = f"""
     INSERT INTO icekeel.namespace
         (warehouse_id, name, path, properties, location_prefix, dropped_at)
     SELECT 1, 'b' || n, 'b' || n, '{{}}', '', now() FROM generate_series(1, {CROWD}) n;
+    INSERT INTO icekeel.function (namespace_id, name, uuid, metadata, dropped_at)
+    SELECT 1, 'a' || n, gen_random_uuid(), '{{}}', CASE WHEN n > {CROWD} THEN now() END
+    FROM generate_series(1, 2 * {CROWD}) n;
     INSERT INTO icekeel.sighting
     SELECT id, '', '', '', false, '', now(), now(), NULL, 0, 0, 0 FROM icekeel.relation;
     INSERT INTO icekeel.refusal (relation_id, refused_at, details)
@@ -71,6 +74,9 @@ def visit_the_past(deployment, client, crowded):
     client.delete(table_path(crowded, "shares")).expect(204)
     send(client, "undrop", crowded, "shares").expect(200)
     send(client, "rewind", crowded, "a1", time=time).expect(200)
+    send(client, "undrop", crowded, f"a{CROWD + 1}", function=True).expect(200)
+    send(client, "rewind", crowded, "a1", function=True, time=time).expect(200)
+    assert len(history(client, crowded, f"a{CROWD + 1}", function="true")) == 1
     send(client, "protection", crowded, protected=True).expect(200)
     small = create_namespace(client)
     for path in [create_table(client, small), namespace_path(small)]:
@@ -92,7 +98,16 @@ def test_requests_read_few_rows_of_a_large_catalog(deployment, analysed):
     daemon = deployment.start()
     crowded = create_namespace(daemon.connect())
     daemon.stop()
-    for table in ["relation", "location", "namespace", "job", "change_log", "sighting", "refusal"]:
+    for table in [
+        "relation",
+        "function",
+        "location",
+        "namespace",
+        "job",
+        "change_log",
+        "sighting",
+        "refusal",
+    ]:
         deployment.query(f"ALTER TABLE icekeel.{table} SET (autovacuum_enabled = false)")
     deployment.query(FILL.replace("ROOT", f"file:{deployment.warehouse.resolve()}"))
     if analysed:
@@ -107,7 +122,7 @@ def test_requests_read_few_rows_of_a_large_catalog(deployment, analysed):
     data_path = {"write.data.path": f"file:{deployment.warehouse}/shared"}
     load(client, create_table(client, crowded, "shares", properties=data_path))
     create_table(client, crowded, "reuses", location=f"file:{deployment.warehouse}/reused")
-    for listing in ["", f"/{crowded}/tables", f"/{crowded}/views"]:
+    for listing in ["", f"/{crowded}/tables", f"/{crowded}/views", f"/{crowded}/functions"]:
         load(client, f"/v1/namespaces{listing}?pageToken=&pageSize=10")
     client.delete(f"/v1/namespaces/{crowded}").expect(409)
     visit_the_past(deployment, client, crowded)

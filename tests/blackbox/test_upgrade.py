@@ -1,14 +1,16 @@
 """What a rolling upgrade needs: a dry run, a schema that has grown, and a gentle stop."""
 
 import json
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psycopg
 import pytest
 
 from support.client import create_namespace
-from support.daemon import REPOSITORY, run
+from support.daemon import BINARY, REPOSITORY, run
 from support.mutations import MUTATIONS, observe, prepare
 from support.postgres import query, wait_until
 from support.tables import append, create_table
@@ -34,9 +36,17 @@ def build_schema(database, version):
 
 
 @pytest.mark.parametrize(("version", "is_additive"), [(3, False), (4, True)])
-def test_a_dry_run_says_whether_old_daemons_can_go_on(deployment, version, is_additive):
+def test_a_dry_run_says_whether_old_daemons_can_go_on(
+    deployment, tmp_path, monkeypatch, version, is_additive
+):
+    """The latest migration is not additive, so a copy of the program is made to say that it is."""
+    copy = Path(shutil.copy(BINARY, tmp_path / "copy"))
+    copy.write_bytes(copy.read_bytes().replace(b"-- Not additive:", b"-- Additive:    "))
     build_schema(deployment.database, version)
-    said = run("migrate", "--dry-run", "--database", deployment.database).stdout
+    dry_run = ("migrate", "--dry-run", "--database", deployment.database)
+    assert "must be stopped first" in run(*dry_run).stdout
+    monkeypatch.setattr("support.daemon.BINARY", copy)
+    said = run(*dry_run).stdout
     assert ("can go on serving" if is_additive else "must be stopped first") in said
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from support import functions
 from support.clean_up import care_path, with_two_snapshots
 from support.client import create_namespace, namespace_path
 from support.tables import (
@@ -53,6 +54,10 @@ def observe(client, namespace):
         return None
     paths = [table_path(namespace, name) for name in names_in(client, namespace)]
     paths += [view_path(namespace, name) for name in names_in(client, namespace, "views")]
+    paths += [
+        functions.catalog_path(namespace, name)
+        for name in functions.function_names(client, namespace)
+    ]
     children = load(client, f"/v1/namespaces?parent={namespace}")
     return found.expect(200), children, {path: load(client, path) for path in paths}
 
@@ -198,3 +203,15 @@ def _drop_view(client, ns):
 def _register_view(client, ns):
     body = _dropped(client, create_view(client, ns))
     return Mutation(200, "POST", f"{namespace_path(ns)}/register-view", body)
+
+
+@mutation
+def _register_function(client, ns):
+    body = {"name": "f", "metadata": functions.metadata()}
+    return Mutation(200, "POST", functions.management_path(ns), body)
+
+
+@mutation
+def _drop_function(client, ns):
+    functions.put_function(client, ns)
+    return Mutation(204, "DELETE", functions.management_path(ns, "f"))

@@ -13,6 +13,7 @@ from support.auth import GRANTS, PRINCIPALS, ROLES, grant_body, on
 from support.backups import backup, ship_journal
 from support.client import new_key
 from support.daemon import REPOSITORY
+from support.functions import metadata, put_function
 from support.lake import ROWS, Lake, deploy
 from support.minio import Minio
 from support.postgres import Postgres
@@ -37,6 +38,7 @@ def fill(lake):
     lake.client.post(GRANTS, grant_body("analysts", "read", on("sales"))).expect(200)
     lake.client.post(f"{UNDO}/guardrails", {"max-format-version": 2}).expect(200)
     lake.client.post(f"{UNDO}/schedules", DAILY_EXPIRY).expect(200)
+    put_function(lake.client, "sales", "orders")
     lake.run_a_later_job()
 
 
@@ -50,6 +52,7 @@ def make(postgres, minio, scratch):
         rename = renaming("sales", "old_name", "new_name")
         lake.client.post("/v1/tables/rename", rename).expect(204)
         lake.client.post(f"{ROLES}/analysts/add", {"principal": "alice"}).expect(204)
+        put_function(lake.client, "sales", "later", metadata("n + 2"))
         ship_journal(deployment, vault)
 
     trailer = bucket.read(f"{vault}/index").splitlines()[-1]

@@ -100,7 +100,10 @@ class Recovery:
     def state(self):
         """The rows that a journal must bring back."""
         rows = self.rows()
-        kept = {name: rows[name] for name in ("warehouse", "namespace", "relation", "location")}
+        kept = {
+            name: rows[name]
+            for name in ("warehouse", "namespace", "relation", "location", "function")
+        }
         return kept | {"log": [row for row in rows["change_log"] if ",catalog," not in row]}
 
     def are_jobs_paused(self):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from support import mutations, scans
+from support import functions, mutations, scans
 from support.auth import (
     CATALOG,
     GRANTS,
@@ -32,6 +32,8 @@ NAMESPACES = "/v1/{prefix}/namespaces"
 NAMESPACE = NAMESPACES + "/{namespace}"
 TABLE = NAMESPACE + "/tables/{table}"
 VIEW = NAMESPACE + "/views/{view}"
+FUNCTIONS = "/namespaces/{namespace}/functions"
+FUNCTION = FUNCTIONS + "/{function}"
 IN_WAREHOUSE = WAREHOUSES + "/{prefix}"
 MODE = "/management/v1/read-only"
 ADMIN = [("manage", CATALOG)]
@@ -76,6 +78,10 @@ def on_each(privilege, *names):
     return lambda ns: [(privilege, on(ns, name)) for name in names]
 
 
+def on_function(privilege):
+    return lambda ns: [(privilege, on(ns, "f", kind="function"))]
+
+
 def moving(name):
     return lambda ns: [("manage", on(ns, name)), ("create", on(ns))]
 
@@ -102,6 +108,8 @@ changing(f"POST {NAMESPACE}/register-view", "register_view", reviving)
 changing(f"POST {IN_WAREHOUSE}/rollback", "roll_back_table", on_each("write", "t"))
 changing(f"POST {IN_WAREHOUSE}/undrop", "undrop_table", on_namespace("manage"))
 changing(f"POST {IN_WAREHOUSE}/rewind", "rewind_namespace_of_a_table", on_namespace("manage"))
+changing(f"POST {IN_WAREHOUSE}{FUNCTIONS}", "register_function", on_namespace("create"))
+changing(f"DELETE {IN_WAREHOUSE}{FUNCTION}", "drop_function", on_function("manage"))
 
 plain("GET /healthz")
 plain("GET /readyz")
@@ -180,6 +188,18 @@ def redeem_plan_task(realm, ns):
     client.post(path, append(1, None, 1, fields={"manifest-list": listing})).expect(200)
     task = client.post(f"{path}/plan").expect(200)["plan-tasks"][0]
     return Case(f"{path}/tasks", [("read", on(ns, "t"))], {"plan-task": task})
+
+
+@route("GET /v1/{prefix}" + FUNCTIONS)
+def _(realm, ns):
+    functions.put_function(realm.admin.client, ns)
+    return Case(functions.catalog_path(ns), on_function("see")(ns), shows='"f"')
+
+
+@route("GET /v1/{prefix}" + FUNCTION)
+def _(realm, ns):
+    functions.put_function(realm.admin.client, ns)
+    return Case(functions.catalog_path(ns, "f"), on_function("read")(ns))
 
 
 def caring(method, action, privilege, body=None):

@@ -3,7 +3,7 @@
 import uuid
 from urllib.parse import quote, urlencode
 
-from support import scans
+from support import functions, scans
 from support.openapi import Exchange
 from support.tables import (
     SCHEMA,
@@ -21,8 +21,8 @@ from support.tables import (
     view_version,
 )
 
-NAMES = {"namespace": "shop", "table": "orders", "view": "totals"}
-ABSENT = {"namespace": "absent", "table": "absent", "view": "absent"}
+NAMES = {"namespace": "shop", "table": "orders", "view": "totals", "function": "net"}
+ABSENT = {"namespace": "absent", "table": "absent", "view": "absent", "function": "absent"}
 TAGGING = set_properties({"team": "web"})
 
 # Signing calls no store, and nor does a staged create, so this one need not exist.
@@ -309,6 +309,21 @@ def visit_view_names(tour):
     tour.call(200, "registerView", file | {"name": "totals"})
 
 
+def visit_functions(tour):
+    pairs = {"type": "map", "key": "string", "value": {"type": "list", "element": "decimal(9,2)"}}
+    rows = {
+        "definition-id": "map<string,list<decimal(9,2)>>",
+        "parameters": [{"name": "prices", "type": pairs, "doc": None}],
+        "function-type": "udtf",
+        "return-type": PLACE,
+    }
+    overloaded = {"definitions": [functions.definition(), functions.definition("SELECT 1", rows)]}
+    for name in ["net", "gross"]:
+        functions.put_function(tour.client, "shop", name, functions.metadata(fields=overloaded))
+    visit_pages(tour, "listFunctions")
+    tour.call(200, "loadFunction")
+
+
 def visit_what_is_absent(tour, bodies):
     for operation, route in tour.routes.items():
         if "{namespace}" in route:
@@ -336,5 +351,6 @@ def visit_everything(tour, bodies):
     visit_table_names(tour)
     visit_views(tour)
     visit_view_names(tour)
+    visit_functions(tour)
     visit_what_is_absent(tour, bodies)
     visit_with_bad_bodies(tour, bodies)
