@@ -151,11 +151,12 @@ static bool find_failed_requirement(Task *task, const TableChange *change, const
 {
     Node commit = node_root(task, change->body, "");
     Node requirements = node_member(&commit, "requirements");
+    RequirementBase base = requirement_base(task, table);
     for (size_t i = 0; i < node_length_or_0(&requirements); i++) {
         Node item = node_item(&requirements, i);
         if (!requirement_parse(&item, KIND_TABLE, requirement))
             return false;
-        if (!requirement_check(task, requirement, table))
+        if (!requirement_check(task, requirement, &base))
             return task_catch(task, ERR_COMMIT_FAILED);
     }
     return false;

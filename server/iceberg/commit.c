@@ -98,8 +98,9 @@ bool commit_apply(Task *task, const Metadata *base, const CommitRequest *request
     Draft draft;
     draft_begin(&draft, task, base, now_ms);
 
+    RequirementBase present = requirement_base(task, base);
     for (size_t i = 0; i < request->requirement_count && !draft.creating; i++) {
-        if (!has_time_left(task) || !requirement_check(task, &request->requirements[i], base))
+        if (!has_time_left(task) || !requirement_check(task, &request->requirements[i], &present))
             return false;
     }
     for (size_t i = 0; i < request->update_count; i++) {

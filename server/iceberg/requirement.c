@@ -5,33 +5,33 @@
 struct RequirementRule {
     const char *type;
     RelationKind kinds;
-    bool (*check)(Task *, const Requirement *, const Metadata *);
+    bool (*check)(Task *, const Requirement *, RequirementBase *);
     const char *what;
     /* For check_counter: the member of the request, and the int in Metadata that it must equal. */
     const char *member;
     size_t offset;
 };
 
-static bool check_absent(Task *task, const Requirement *requirement, const Metadata *metadata)
+static bool check_absent(Task *task, const Requirement *requirement, RequirementBase *base)
 {
     (void)requirement;
-    (void)metadata;
+    (void)base;
     return fail(task, ERR_COMMIT_FAILED, "Requirement failed: table already exists");
 }
 
-static bool check_uuid(Task *task, const Requirement *requirement, const Metadata *metadata)
+static bool check_uuid(Task *task, const Requirement *requirement, RequirementBase *base)
 {
-    if (strcasecmp(requirement->text, metadata->uuid) == 0)
+    if (strcasecmp(requirement->text, base->metadata->uuid) == 0)
         return true;
     return fail(task, ERR_COMMIT_FAILED, "Requirement failed: %s does not match: expected %s != %s",
-                requirement->rule->what, requirement->text, metadata->uuid);
+                requirement->rule->what, requirement->text, base->metadata->uuid);
 }
 
-static bool check_ref(Task *task, const Requirement *requirement, const Metadata *metadata)
+static bool check_ref(Task *task, const Requirement *requirement, RequirementBase *base)
 {
     const char *name = requirement->text;
     long long expected = requirement->number;
-    const Entry *ref = entry_find(metadata->lists[LIST_REFS], key_of_name(name));
+    const Entry *ref = editor_find(&base->refs, key_of_name(name));
     if ((ref ? ref->id : NO_SNAPSHOT) == expected)
         return true;
     if (!ref)
@@ -49,10 +49,10 @@ static bool check_ref(Task *task, const Requirement *requirement, const Metadata
                 expected, (long long)ref->id);
 }
 
-static bool check_counter(Task *task, const Requirement *requirement, const Metadata *metadata)
+static bool check_counter(Task *task, const Requirement *requirement, RequirementBase *base)
 {
     int actual;
-    memcpy(&actual, (const char *)metadata + requirement->rule->offset, sizeof actual);
+    memcpy(&actual, (const char *)base->metadata + requirement->rule->offset, sizeof actual);
     if (actual == requirement->number)
         return true;
     return fail(task, ERR_COMMIT_FAILED, "Requirement failed: %s changed: expected id %lld != %d",
@@ -114,7 +114,12 @@ bool requirement_is_on_ref(const Requirement *requirement)
     return requirement->rule->check == check_ref;
 }
 
-bool requirement_check(Task *task, const Requirement *requirement, const Metadata *metadata)
+RequirementBase requirement_base(Task *task, const Metadata *metadata)
 {
-    return requirement->rule->check(task, requirement, metadata);
+    return (RequirementBase){metadata, editor_new(task, metadata->lists[LIST_REFS], true)};
+}
+
+bool requirement_check(Task *task, const Requirement *requirement, RequirementBase *base)
+{
+    return requirement->rule->check(task, requirement, base);
 }
