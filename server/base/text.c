@@ -171,7 +171,11 @@ bool text_match(Task *task, Pattern *pattern, const char *text, const char **gro
 
     if (!pattern->ready && !compile(pattern))
         return fail_without_memory(task);
+    /* glibc reports a lack of memory as a mismatch. */
+    errno = 0;
     bool matched = regexec(&pattern->compiled, text, count + 1, matches, 0) == 0;
+    if (!matched && errno == ENOMEM)
+        return fail_without_memory(task);
 
     for (size_t i = 0; matched && i < count; i++) {
         regmatch_t group = matches[i + 1];

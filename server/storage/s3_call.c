@@ -62,7 +62,9 @@ static void read_answer(Task *task, const S3Call *call, const HttpResponse *resp
     bool succeeded = response->status / 100 == 2;
     answer->status = response->status;
     answer->body = response->body;
-    answer->document = succeeded && call->largest_answer ? NULL : xml_parse(task, response->body);
+    /* An upload's empty answer takes no memory, a lack of which would hide that it has landed. */
+    bool has_document = response->body.size > 0 && !(succeeded && call->largest_answer);
+    answer->document = has_document ? xml_parse(task, response->body) : NULL;
 
     /* The completion of an upload can fail after its 200. */
     bool has_error = answer->document && text_equal(answer->document->name, "Error");
@@ -98,7 +100,8 @@ static bool try_call(Task *task, const Storage *storage, const S3Call *call, con
                                 : LARGEST_DOCUMENT,
     };
     HttpResponse response;
-    if (!profile_send(task, storage->profile, request, &response, &answer->etag))
+    if (!profile_send(task, storage->profile, request, &response,
+                      call->wants_etag ? &answer->etag : NULL))
         return false;
     read_answer(task, call, &response, answer);
     return task_ok(task);

@@ -21,7 +21,8 @@ typedef struct {
     const char *headers[MOST_S3_HEADERS]; /* lines; any may be NULL */
     size_t largest_answer;                /* 0 for a document of S3's own */
     const char *result;                   /* the element that a success must consist of, or NULL */
-    bool misstates_hash;                  /* of the body, to find out whether the store checks it */
+    bool wants_etag;
+    bool misstates_hash; /* of the body, to find out whether the store checks it */
 } S3Call;
 
 typedef struct {

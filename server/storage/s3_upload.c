@@ -81,7 +81,8 @@ static bool send_part(const Upload *upload, size_t offset, const char *query, Bu
     size_t number = offset / upload->part_size + 1;
     S3Call call = {.method = "PUT",
                    .object = upload->object,
-                   .query = task_format(&task, "partNumber=%zu&%s", number, query)};
+                   .query = task_format(&task, "partNumber=%zu&%s", number, query),
+                   .wants_etag = true};
     S3Answer answer;
     if (read_part(&task, upload, offset, &call.body) &&
         s3_expect(&task, upload->storage, &call, &answer)) {
