@@ -30,6 +30,11 @@ static bool begin_input(Task *task, z_stream *stream, Span input)
     return input.size <= UINT_MAX || fail(task, ERR_TOO_LARGE, "gzip input is over 4 GiB");
 }
 
+bool gzip_has_magic(Span bytes)
+{
+    return bytes.size >= 2 && memcmp(bytes.data, "\x1F\x8B", 2) == 0;
+}
+
 bool gzip_compress(Task *task, Span plain, Span *compressed)
 {
     z_stream stream;

@@ -2,6 +2,7 @@
 
 #include "base/task.h"
 
+bool gzip_has_magic(Span bytes);
 bool gzip_compress(Task *task, Span plain, Span *compressed);
 
 /* Fails with ERR_TOO_LARGE as soon as the output passes `limit` bytes. */

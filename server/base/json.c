@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <setjmp.h>
 
+#include "base/text_input.h"
+
 enum {
     PARSE_FLAGS = JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES
 };
@@ -31,13 +33,6 @@ void json_use_tasks(void)
     json_object_seed(0);
 }
 
-Span json_without_bom(Span text)
-{
-    if (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
-        return (Span){text.data + 3, text.size - 3};
-    return text;
-}
-
 static json_t *load(Span text, size_t flags, json_error_t *error)
 {
     jmp_buf way_out;
@@ -51,13 +46,30 @@ static json_t *load(Span text, size_t flags, json_error_t *error)
     return value;
 }
 
-static json_t *parse(Task *task, Span text, size_t flags, const char *what, size_t *size)
+static void fail_to_parse(Task *task, Span before, Span text, const char *what,
+                          const json_error_t *error)
+{
+    long long line = 1;
+    long long column = 0;
+    for (size_t i = 0; i < before.size; i++) {
+        line += before.data[i] == '\n';
+        column = before.data[i] == '\n' ? 0 : column + 1;
+    }
+    if (json_error_code(error) == json_error_stack_overflow)
+        fail(task, ERR_BAD_REQUEST, "%s nests JSON more than %d levels deep", what,
+             JSON_PARSER_MAX_DEPTH);
+    else if (text_check_encoding(task, ERR_BAD_REQUEST, text, what))
+        fail(task, ERR_BAD_REQUEST, "%s is not valid JSON: %s (line %lld, column %lld)", what,
+             error->text, line + error->line - 1, error->column + (error->line > 1 ? 0 : column));
+}
+
+static json_t *parse(Task *task, Span before, Span text, size_t flags, const char *what,
+                     size_t *size)
 {
     json_error_t error = {0};
     json_t *value = load(text, PARSE_FLAGS | flags, &error);
     if (!value)
-        fail(task, ERR_BAD_REQUEST, "%s is not valid JSON: %s (line %d, column %d)", what,
-             error.text, error.line, error.column);
+        fail_to_parse(task, before, text, what, &error);
     *size = error.position;
     return task_ok(task) ? value : NULL;
 }
@@ -65,18 +77,18 @@ static json_t *parse(Task *task, Span text, size_t flags, const char *what, size
 json_t *json_parse(Task *task, Span text, const char *what)
 {
     size_t size;
-    return parse(task, json_without_bom(text), 0, what, &size);
+    return parse(task, (Span){0}, text_without_bom(text), 0, what, &size);
 }
 
 json_t *json_parse_with_reals(Task *task, Span text, const char *what)
 {
     size_t size;
-    return parse(task, json_without_bom(text), JSON_DECODE_INT_AS_REAL, what, &size);
+    return parse(task, (Span){0}, text_without_bom(text), JSON_DECODE_INT_AS_REAL, what, &size);
 }
 
-json_t *json_parse_start(Task *task, Span text, const char *what, size_t *size)
+json_t *json_parse_start(Task *task, Span before, Span text, const char *what, size_t *size)
 {
-    return parse(task, text, JSON_DISABLE_EOF_CHECK, what, size);
+    return parse(task, before, text, JSON_DISABLE_EOF_CHECK, what, size);
 }
 
 static int append_piece(const char *piece, size_t size, void *buffer)

@@ -12,17 +12,15 @@
 /* Call once, before any other thread starts. */
 void json_use_tasks(void);
 
-/* Drops a leading byte-order mark. */
-Span json_without_bom(Span text);
-
 /* Parses a whole text. `what` names it in the error. */
 json_t *json_parse(Task *task, Span text, const char *what);
 
 /* Likewise, but every number becomes a real, so that no integer is too large. */
 json_t *json_parse_with_reals(Task *task, Span text, const char *what);
 
-/* Parses the value that `text` starts with, and says how many bytes it took. */
-json_t *json_parse_start(Task *task, Span text, const char *what, size_t *size);
+/* Parses the value that `text` starts with, and says how many bytes it took. An error's line
+ * and column count from the start of `before`, which is what precedes it in its file. */
+json_t *json_parse_start(Task *task, Span before, Span text, const char *what, size_t *size);
 
 /* Compact text. A NULL value, from a failed allocation, gives none. */
 void json_append(Buffer *buffer, const json_t *value);

@@ -2,13 +2,13 @@
 
 #include <assert.h>
 #include <ctype.h>
-#include <errno.h>
 #include <ini.h>
-#include <stdlib.h>
 
+#include "base/text_input.h"
 #include "base/units.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"
+#define LARGEST_FILE MIB
 
 typedef enum {
     Text,
@@ -125,6 +125,12 @@ static bool set_option(Loader *loader, const Option *option, OptionSource source
     return task_ok(task);
 }
 
+/* A shell's $(cat FILE) drops the LF of a line's end, but not the CR before it. */
+static const char *without_return(Task *task, const char *value)
+{
+    return task_copy_text(task, (Span){value, strlen(value) - text_ends_with(value, "\r")});
+}
+
 static bool read_flags(Loader *loader, TextList arguments)
 {
     Task *task = loader->task;
@@ -155,7 +161,7 @@ static bool read_flags(Loader *loader, TextList arguments)
         else if (option->type != Switch)
             return fail(task, ERR_BAD_REQUEST, "%s needs a value", flag);
 
-        if (!set_option(loader, option, FROM_FLAG, flag, value))
+        if (!set_option(loader, option, FROM_FLAG, flag, without_return(task, value)))
             return false;
     }
     return true;
@@ -165,22 +171,27 @@ static bool read_variable(Loader *loader, const Option *option)
 {
     Task *task = loader->task;
     const char *name = task_format(task, "ICEKEEL_%s", text_convert(task, option->field, toupper));
-    const char *value = getenv(name);
-    if (!value || !*value)
+    const char *value = text_from_variable(task, name);
+    if (!value)
         return true;
 
     TextList values = option->type == List ? text_split(task, value, ',') : (TextList){&value, 1};
     for (size_t i = 0; i < values.count; i++)
-        set_option(loader, option, FROM_VARIABLE, name, values.items[i]);
+        set_option(loader, option, FROM_VARIABLE, name, text_trim(task, span_of(values.items[i])));
     return task_ok(task);
 }
 
-static const char *without_quotes(Task *task, const char *value)
+static const char *without_quotes(Task *task, const char *origin, const char *value)
 {
     size_t length = strlen(value);
-    if (length >= 2 && (value[0] == '"' || value[0] == '\'') && value[length - 1] == value[0])
+    if (value[0] != '"' && value[0] != '\'')
+        return value;
+    if (length >= 2 && value[length - 1] == value[0])
         return task_copy_text(task, (Span){value + 1, length - 2});
-    return value;
+    fail(task, ERR_BAD_REQUEST,
+         "%s: its quote is not closed; even in quotes, # or ; after a space starts a comment",
+         origin);
+    return "";
 }
 
 static Options *find_section(Loader *loader, const char *heading)
@@ -209,9 +220,6 @@ static int read_file_entry(void *context, const char *section, const char *name,
     Task *task = loader->task;
     const char *path = loader->options->config;
 
-    if (strchr(value, '\r'))
-        return fail(task, ERR_BAD_REQUEST, "%s: lines must end in LF or CRLF, not in CR alone",
-                    path);
     if (strstr(name, NO_BREAK_SPACE) || strstr(value, NO_BREAK_SPACE))
         return fail(task, ERR_BAD_REQUEST,
                     "%s: the line of '%s' has a no-break space (U+00A0); use a plain one", path,
@@ -232,26 +240,41 @@ static int read_file_entry(void *context, const char *section, const char *name,
     /* One file may serve several commands. */
     if (!(option->commands & loader->command))
         return true;
-    return set_option(&target, option, FROM_FILE, task_format(task, "%s: %s", path, name),
-                      without_quotes(task, value));
+    const char *origin = task_format(task, "%s: %s", path, name);
+    return set_option(&target, option, FROM_FILE, origin, without_quotes(task, origin, value));
+}
+
+/* Such a file is one line to the parser, and all of it a comment if it starts with one. */
+static bool has_lone_return(const char *text)
+{
+    for (const char *at = strchr(text, '\r'); at; at = strchr(at, '\r')) {
+        at += strspn(at, "\r");
+        if (*at && *at != '\n')
+            return true;
+    }
+    return false;
 }
 
 static bool read_file(Loader *loader)
 {
+    Task *task = loader->task;
     const char *path = loader->options->config;
     if (!path)
         return true;
 
-    ini_max_line = 64 * KIB;
+    const char *text = text_from_file(task, ERR_BAD_REQUEST, path, LARGEST_FILE);
+    if (!text)
+        return false;
+    if (has_lone_return(text))
+        return fail(task, ERR_BAD_REQUEST, "%s: lines must end in LF or CRLF, not in CR alone",
+                    path);
+
+    ini_max_line = LARGEST_FILE;
     ini_allow_multiline = false;
     ini_inline_comment_prefixes = (char *)"#;";
-    int faulty_line = ini_parse(path, read_file_entry, loader);
-    if (faulty_line < 0)
-        return fail(loader->task, ERR_BAD_REQUEST, "cannot read %s: %s", path, strerror(errno));
-    if (faulty_line > 0)
-        return fail(loader->task, ERR_BAD_REQUEST, "%s, line %d: expected name = value, in UTF-8",
-                    path, faulty_line);
-    return true;
+    int faulty_line = ini_parse_string(text, read_file_entry, loader);
+    return faulty_line == 0 ||
+           fail(task, ERR_BAD_REQUEST, "%s, line %d: expected name = value", path, faulty_line);
 }
 
 bool options_load(Task *task, unsigned command, TextList arguments, Options *options)

@@ -61,7 +61,9 @@ static const Unit time_units[] = {
 
 bool duration_from_text(const char *text, int64_t *ticks)
 {
-    return quantity_from_text(text, time_units, COUNT_OF(time_units), ticks);
+    /* Many tools take 6M for six months, and a clean-up must not take it for six minutes. */
+    return !text_ends_with(text, "M") &&
+           quantity_from_text(text, time_units, COUNT_OF(time_units), ticks);
 }
 
 const char *duration_as_text(Task *task, int64_t ticks)

@@ -39,7 +39,8 @@ static bool read_page(Task *task, Worker *worker, Buffer *token, HttpResponse *r
 
     size_t ignored;
     Span member = peek_member(response->body, "next-page-token");
-    json_t *next = member.size ? json_parse_start(task, member, "next-page-token", &ignored) : NULL;
+    json_t *next =
+        member.size ? json_parse_start(task, (Span){0}, member, "next-page-token", &ignored) : NULL;
     token->size = 0;
     if (json_is_string(next))
         buffer_append_text(token, json_string_value(next));

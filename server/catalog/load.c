@@ -37,9 +37,12 @@ static bool parse_file(Scope *scope, Task *task, Span bytes, const Metadata *pre
             "back, or accept it by registering it with overwrite");
     pointer->checksum = checksum;
 
-    if (metadata_file_is_gzip(pointer->location) &&
-        !gzip_decompress(task, bytes, options->max_metadata_size, &bytes))
+    bool is_gzip = metadata_file_is_gzip(pointer->location);
+    if (is_gzip && !gzip_decompress(task, bytes, options->max_metadata_size, &bytes))
         return false;
+    if (!is_gzip && gzip_has_magic(bytes))
+        return fail(task, ERR_BAD_REQUEST,
+                    "it is compressed with gzip, so its name must end in .gz.metadata.json");
     int depth = pointer->id ? DEEPEST_STORED_TYPE : (int)options->max_type_depth;
     Metadata metadata;
     if (!metadata_read(task, bytes, &(ReadOptions){pointer->kind, depth, previous}, &metadata))

@@ -63,6 +63,16 @@ static bool is_verdict(int status)
     return status == 400 || status == 404 || status == 409 || status == 422;
 }
 
+/* A name with two dots that was not found may have been split in the wrong place. */
+static const char *advice_on_name(Task *task, int status, const char *message)
+{
+    static Pattern dotted = {.source = "[^ .]\\.[^ .]+\\.[^ .]"};
+
+    bool is_needed =
+        status == 404 && !strpbrk(message, "`/") && text_match(task, &dotted, message, NULL, 0);
+    return is_needed ? ". A level that has a dot needs backticks around it" : "";
+}
+
 static json_t *read_answer(Task *task, const RestClient *client, const RestRequest *request,
                            const HttpResponse *response)
 {
@@ -70,8 +80,9 @@ static json_t *read_answer(Task *task, const RestClient *client, const RestReque
     const char *message =
         json_string_value(json_object_get(json_object_get(answer, "error"), "message"));
     if (message && is_verdict(response->status))
-        fail(task, ERR_UNAVAILABLE, "%.1000s",
-             failure_without_secret(task, span_of(message), client->token.text));
+        fail(task, ERR_UNAVAILABLE, "%.1000s%s",
+             failure_without_secret(task, span_of(message), client->token.text),
+             advice_on_name(task, response->status, message));
     else if (!rest_succeeded(response))
         failure_from_answer(task, client, request, response);
     else if (!answer)

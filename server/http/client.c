@@ -23,12 +23,23 @@ struct HttpClient {
     char error[CURL_ERROR_SIZE];
 };
 
+/* Growing by doubling would take up to twice as much of --request-memory. */
+static void reserve_announced_size(HttpClient *client)
+{
+    curl_off_t size = -1;
+    curl_easy_getinfo(client->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
+    if (size > 0 && (size_t)size <= client->largest_response)
+        buffer_reserve(client->body, size);
+}
+
 static size_t receive(char *data, size_t unit, size_t count, void *context)
 {
     HttpClient *client = context;
     size_t size = unit * count;
     if (client->body->size + size > client->largest_response)
         return 0;
+    if (client->body->size == 0)
+        reserve_announced_size(client);
     buffer_append(client->body, (Span){data, size});
     return client->body->arena->state == ARENA_OK ? size : 0;
 }
@@ -123,7 +134,7 @@ static void set_request(HttpClient *client, const HttpRequest *request, int64_t 
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)larger(milliseconds, 1));
 }
 
-static bool fail_with(Task *task, HttpClient *client, CURLcode code)
+static bool fail_with(Task *task, HttpClient *client, const HttpRequest *request, CURLcode code)
 {
     if (client->body->arena->state != ARENA_OK) {
         arena_release(&client->arena);
@@ -132,6 +143,10 @@ static bool fail_with(Task *task, HttpClient *client, CURLcode code)
     }
     if (code == CURLE_ABORTED_BY_CALLBACK)
         return fail(task, ERR_UNAVAILABLE, "The connection broke before an answer came");
+    if (code == CURLE_SSL_CACERT_BADFILE && request->ca_file)
+        return fail(task, ERR_UNAVAILABLE,
+                    "Cannot read certificates from %s; it must be a PEM file, in ASCII or UTF-8",
+                    request->ca_file);
     if (code == CURLE_WRITE_ERROR || code == CURLE_FILESIZE_EXCEEDED)
         return fail(task, ERR_TOO_LARGE, "The response is over %zu bytes",
                     client->largest_response);
@@ -169,7 +184,7 @@ bool http_client_send(Task *task, HttpClient *client, const HttpRequest *request
         .hung_up = status == 0 && (code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR ||
                                    code == CURLE_SEND_ERROR || code == CURLE_UNSUPPORTED_PROTOCOL),
     };
-    return code == CURLE_OK || fail_with(task, client, code);
+    return code == CURLE_OK || fail_with(task, client, request, code);
 }
 
 const char *http_client_header(HttpClient *client, const char *name)

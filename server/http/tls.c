@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/moment.h"
+#include "base/text_input.h"
 
 /* TLS 1.2 and later, with forward secrecy and authenticated encryption. */
 #define PRIORITIES                                             \
@@ -54,7 +55,8 @@ static bool read_pem(Task *task, PemFile *file)
     else if (file->text.size == LARGEST_PEM_FILE)
         fail(task, ERR_UNAVAILABLE, "%s %s is too large to be a PEM file", file->flag, file->path);
     fclose(stream);
-    return task_ok(task);
+    Span text = {(const char *)file->text.data, file->text.size};
+    return task_ok(task) && text_check_encoding(task, ERR_UNAVAILABLE, text, file->path);
 }
 
 static void forget_pem(PemFile *file)

@@ -1,5 +1,6 @@
 #include "iceberg/metadata_scan.h"
 
+#include "base/text_input.h"
 #include "iceberg/stored_entry.h"
 
 typedef struct {
@@ -44,7 +45,8 @@ static bool expect(Scanner *scanner, char mark)
 static json_t *scan_value(Scanner *scanner, Task *owner, const char *what)
 {
     size_t size;
-    json_t *value = json_parse_start(owner, scanner->rest, what, &size);
+    Span before = {scanner->start, scanner->rest.data - scanner->start};
+    json_t *value = json_parse_start(owner, before, scanner->rest, what, &size);
     if (value)
         advance(scanner, size);
     return value;
@@ -57,9 +59,14 @@ static bool scan_entry(Scanner *scanner, ListId list, size_t index, Entry *entry
 
     const char *name = list_formats[list].name;
     Node array = node_root(&scratch, NULL, name);
+    const char *start = scanner->rest.data;
     Node item = {&scratch, scan_value(scanner, &scratch, name), &array, NULL, index};
     if (item.json && stored_entry_parse(&item, list, scanner->options->max_type_depth, entry)) {
-        entry->json = span_of(task_copy_text(scanner->task, entry->json));
+        /* Without a copy, the largest file that a commit can write fits into --request-memory. */
+        Span stored = {start, scanner->rest.data - start};
+        entry->json = span_equal(stored, entry->json)
+                          ? stored
+                          : span_of(task_copy_text(scanner->task, entry->json));
         if (entry->name)
             entry->name = task_copy_text(scanner->task, span_of(entry->name));
     }
@@ -165,7 +172,9 @@ static bool scan_object(Scanner *scanner, json_t *members, EntryList *lists)
 
 json_t *metadata_scan(Task *task, Span text, const ReadOptions *options, EntryList *lists)
 {
-    Scanner scanner = {task, options, text.data, json_without_bom(text)};
+    if (!text_check_encoding(task, ERR_BAD_REQUEST, text, "it"))
+        return NULL;
+    Scanner scanner = {task, options, text.data, text_without_bom(text)};
     json_t *members = json_object();
     return scan_object(&scanner, members, lists) && task_ok(task) ? members : NULL;
 }

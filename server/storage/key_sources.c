@@ -1,10 +1,8 @@
 #include "storage/key_sources.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/text_input.h"
 #include "base/xml.h"
 #include "http/url.h"
 
@@ -18,30 +16,20 @@ enum {
     MOST_TRIES = 3
 };
 
-const char *aws_variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static const char *first_line(Task *task, Span text)
 {
-    const char *copy = task_copy_text(task, json_without_bom(text));
-    return task_copy_text(task, (Span){copy, strcspn(copy, "\r\n")});
+    const char *copy = text_trim(task, text);
+    return text_trim(task, (Span){copy, strcspn(copy, "\r\n")});
 }
 
 /* Read each time, since whoever issued the token replaces it. */
 static const char *read_token(Task *task, const char *path)
 {
-    char *text = task_alloc(task, LARGEST_ANSWER, 1);
-    FILE *file = text ? fopen(path, "re") : NULL;
-    if (!file) {
-        fail(task, ERR_UNAVAILABLE, "cannot read %s: %s", path, strerror(errno));
-        return "";
-    }
-    size_t size = fread(text, 1, LARGEST_ANSWER, file);
-    fclose(file);
-    return first_line(task, (Span){text, size});
+    const char *text = text_from_file(task, ERR_UNAVAILABLE, path, LARGEST_ANSWER);
+    const char *token = first_line(task, span_of(text ? text : ""));
+    if (!*token)
+        fail(task, ERR_UNAVAILABLE, "%s is empty", path);
+    return token;
 }
 
 /* The rest of the URL may be what gets the keys. */
@@ -178,8 +166,8 @@ bool keys_from_role(Task *task, Profile *profile, const RoleRequest *request,
 
 static const char *container_url(Task *task, const Options *settings)
 {
-    const char *relative = aws_variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
-    const char *full = aws_variable("AWS_CONTAINER_CREDENTIALS_FULL_URI");
+    const char *relative = text_from_variable(task, "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
+    const char *full = text_from_variable(task, "AWS_CONTAINER_CREDENTIALS_FULL_URI");
     if (settings->s3_machine_role_endpoint)
         return settings->s3_machine_role_endpoint;
     if (!full && !relative)
@@ -191,9 +179,9 @@ bool keys_from_container(Task *task, Profile *profile, const Options *settings, 
                          TemporaryKeys *fetched)
 {
     (void)region;
-    const char *file = aws_variable("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
-    const char *token =
-        file ? read_token(task, file) : aws_variable("AWS_CONTAINER_AUTHORIZATION_TOKEN");
+    const char *file = text_from_variable(task, "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
+    const char *token = file ? read_token(task, file)
+                             : text_from_variable(task, "AWS_CONTAINER_AUTHORIZATION_TOKEN");
     const char *header = token ? task_format(task, "Authorization: %s", token) : NULL;
     HttpRequest request = {.method = "GET",
                            .url = container_url(task, settings),
@@ -210,7 +198,7 @@ static const char *instance_address(Task *task, const Options *settings)
     if (given)
         return task_copy_text(task, (Span){given, strlen(given) - text_ends_with(given, "/")});
 
-    const char *disabled = aws_variable("AWS_EC2_METADATA_DISABLED");
+    const char *disabled = text_from_variable(task, "AWS_EC2_METADATA_DISABLED");
     bool is_disabled;
     if (disabled && text_to_bool(disabled, &is_disabled) && is_disabled)
         fail(task, ERR_UNAVAILABLE, "AWS_EC2_METADATA_DISABLED is set");

@@ -26,6 +26,3 @@ typedef struct {
  * request from a service that is away. */
 bool keys_from_role(Task *task, Profile *profile, const RoleRequest *request,
                     TemporaryKeys *fetched, bool *was_refused);
-
-/* NULL if the variable is unset or empty. */
-const char *aws_variable(const char *name);

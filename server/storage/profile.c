@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text_input.h"
 #include "storage/key_sources.h"
 
 #define STALL_TIMEOUT (10 * SECOND)
@@ -35,27 +36,28 @@ static const char *name_of(const Profile *profile)
     return profile->settings.section ? profile->settings.section : "default";
 }
 
-static void fall_back(OptionText *setting, const char *variable)
+static void fall_back(Task *task, OptionText *setting, const char *variable)
 {
     if (!*setting)
-        *setting = aws_variable(variable);
+        *setting = text_from_variable(task, variable);
 }
 
 /* A way that was chosen by option is not mixed with another that the environment offers. */
-static void heed_variables(Options *settings)
+static void heed_variables(Task *task, Options *settings)
 {
     bool is_chosen = settings->s3_access_key_id || settings->s3_secret_access_key ||
                      settings->s3_web_identity_token_file || settings->s3_machine_role;
-    if (!is_chosen && aws_variable("AWS_ACCESS_KEY_ID")) {
-        settings->s3_access_key_id = aws_variable("AWS_ACCESS_KEY_ID");
-        settings->s3_secret_access_key = aws_variable("AWS_SECRET_ACCESS_KEY");
-        settings->s3_session_token = aws_variable("AWS_SESSION_TOKEN");
+    if (!is_chosen && text_from_variable(task, "AWS_ACCESS_KEY_ID")) {
+        settings->s3_access_key_id = text_from_variable(task, "AWS_ACCESS_KEY_ID");
+        settings->s3_secret_access_key = text_from_variable(task, "AWS_SECRET_ACCESS_KEY");
+        settings->s3_session_token = text_from_variable(task, "AWS_SESSION_TOKEN");
     } else if (!is_chosen) {
-        settings->s3_web_identity_token_file = aws_variable("AWS_WEB_IDENTITY_TOKEN_FILE");
+        settings->s3_web_identity_token_file =
+            text_from_variable(task, "AWS_WEB_IDENTITY_TOKEN_FILE");
     }
-    fall_back(&settings->s3_role_arn, "AWS_ROLE_ARN");
-    fall_back(&settings->s3_sts_endpoint, "AWS_ENDPOINT_URL_STS");
-    fall_back(&settings->s3_ca_file, "AWS_CA_BUNDLE");
+    fall_back(task, &settings->s3_role_arn, "AWS_ROLE_ARN");
+    fall_back(task, &settings->s3_sts_endpoint, "AWS_ENDPOINT_URL_STS");
+    fall_back(task, &settings->s3_ca_file, "AWS_CA_BUNDLE");
 }
 
 static bool choose_source(Task *task, Profile *profile)
@@ -104,7 +106,7 @@ Profile *profiles_open(Task *task, const Options *options)
         pthread_mutex_init(&profile->lock, NULL);
         pthread_cond_init(&profile->fetched, NULL);
         if (!settings->section)
-            heed_variables(&profile->settings);
+            heed_variables(task, &profile->settings);
         if (!choose_source(task, profile))
             return NULL;
         profiles = profile;

@@ -1,9 +1,9 @@
 #include "storage/settings.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/text_input.h"
 #include "base/units.h"
 
 #define PATH_STYLE "s3-path-style"
@@ -161,8 +161,8 @@ json_t *settings_of_options(const Options *options, bool only_flags)
 
 static void fall_back(json_t *settings, const char *name, const char *variable)
 {
-    const char *value = getenv(variable);
-    if (value && *value && !json_object_get(settings, name))
+    const char *value = text_from_variable(task_current(), variable);
+    if (value && !json_object_get(settings, name))
         json_object_set_new(settings, name, json_string(value));
 }
 

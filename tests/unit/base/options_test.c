@@ -48,7 +48,7 @@ END_TEST
 
 START_TEST(a_list_comes_whole_from_one_source)
 {
-    static const char variable[] = "ICEKEEL_ALLOW_LOCATION=c,d";
+    static const char variable[] = "ICEKEEL_ALLOW_LOCATION=c,\td\r";
     static const char file[] = "allow-location = e\nallow-location = \"f g\"\n";
     assert_ok(load("--allow-location a --allow-location=b", variable, file));
     ck_assert_str_eq(text_join(task, options.allow_location, '|'), "a|b");

@@ -46,9 +46,17 @@ END_TEST
 START_TEST(durations)
 {
     static const Case cases[] = {
-        {"250ms", 250 * MILLISECOND}, {"30s", 30 * SECOND},   {"10 min", 600 * SECOND},
-        {"1.5h", 5400 * SECOND},      {"1D", 86400 * SECOND}, {"30", REFUSED},
-        {"1h30m", REFUSED},           {"infs", REFUSED},      {"99999999d", REFUSED},
+        {"250ms", 250 * MILLISECOND},
+        {"30s", 30 * SECOND},
+        {"10 min", 600 * SECOND},
+        {"1.5h", 5400 * SECOND},
+        {"1D", 86400 * SECOND},
+        {"30", REFUSED},
+        {"6M", REFUSED},
+        {"6 MIN", 360 * SECOND},
+        {"1h30m", REFUSED},
+        {"infs", REFUSED},
+        {"99999999d", REFUSED},
     };
     check_cases(duration_from_text, cases, COUNT_OF(cases));
 }
