@@ -91,6 +91,20 @@ def test_type_depth(client, other_client, namespace):
         response.expect_error(400, containing="--max-type-depth")
 
 
+def test_json_depth(client, other_client, table):
+    def add_nested(snapshot_id, depth):
+        body = json.dumps(append(snapshot_id, None, 1, fields={"unknown": "@"}))
+        return client.post(table, body.replace('"@"', "[" * depth + "]" * depth).encode())
+
+    add_nested(11, 2045).expect_error(400, containing="2048 levels")
+    assert (add_nested(11, 2044).status, other_client.get(table).status) == (200, 200)
+
+
+def test_the_size_of_a_requests_head(client):
+    client.get("/v1/config", {"X-Padding": "x" * 31_000}).expect(200)
+    assert client.get("/v1/config", {"X-Padding": "x" * 33_000}).status == 431
+
+
 @pytest.mark.parametrize("chunked", [False, True])
 def test_body_size(strict, chunked):
     client = strict.connect()
