@@ -37,8 +37,8 @@ extern Target *fuzz_targets;
 #define require(condition) ((condition) ? (void)0 : fuzz_abort(__FILE__, __LINE__, #condition))
 _Noreturn void fuzz_abort(const char *file, int line, const char *condition);
 
-/* A task that lasts as long as the process, for what a target sets up once. It is the current one
- * only between inputs, so it must not be given JSON values. */
+/* A task that lasts as long as the process, for what a target sets up once. JSON values never
+ * belong to it, since it is not the current one. */
 Task *fuzz_lasting_task(void);
 
 /* Call once, before any input. */

@@ -56,3 +56,24 @@ const Document *require_read_back(Task *task, const Metadata *metadata, const Do
     require_same_metadata(task, &again, &document->metadata);
     return document;
 }
+
+const Metadata *lasting_table(Task *task, const json_t *columns, const json_t *specs)
+{
+    const char *text = task_format(
+        task,
+        "{\"format-version\":3,\"table-uuid\":\"" FUZZ_UUID "\",\"location\":\"file:/t\","
+        "\"last-sequence-number\":2,\"last-updated-ms\":1,\"last-column-id\":99,\"next-row-id\":0,"
+        "\"current-schema-id\":0,\"schemas\":[{\"type\":\"struct\",\"fields\":%s}],"
+        "\"default-spec-id\":0,\"partition-specs\":%s,"
+        "\"last-partition-id\":2000,\"default-sort-order-id\":0,"
+        "\"sort-orders\":[{\"order-id\":0,\"fields\":[]}],\"current-snapshot-id\":2,"
+        "\"snapshots\":[{\"snapshot-id\":2,\"parent-snapshot-id\":1,\"sequence-number\":2,"
+        "\"timestamp-ms\":1,\"manifest-list\":\"file:/t/l\","
+        "\"summary\":{\"operation\":\"append\"}}]}",
+        json_render_text(task, columns), json_render_text(task, specs));
+    Metadata metadata;
+    require(read_metadata(task, span_of(text), KIND_TABLE, NULL, &metadata));
+    Document *table = document_new(fuzz_lasting_task(), &metadata, GIB);
+    require(table);
+    return &table->metadata;
+}

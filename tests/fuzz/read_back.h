@@ -20,3 +20,7 @@ void require_same_metadata(Task *task, const Metadata *one, const Metadata *othe
 /* Renders it, and requires that another daemon reads the same from the text. That daemon may know
  * an earlier version. */
 const Document *require_read_back(Task *task, const Metadata *metadata, const Document *previous);
+
+/* A table that lasts as long as the process, since making one takes longer than an input does. Its
+ * only snapshot is 2, whose parent is 1. */
+const Metadata *lasting_table(Task *task, const json_t *columns, const json_t *specs);

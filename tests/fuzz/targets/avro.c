@@ -6,9 +6,9 @@
 
 #include "base/gzip.h"
 #include "base/zstandard.h"
-#include "fuzz.h"
-#include "iceberg/manifest.h"
+#include "iceberg/avro_type.h"
 #include "iceberg/partition_value.h"
+#include "planning.h"
 
 #define SYNC "0123456789abcdef"
 
@@ -17,15 +17,18 @@ enum {
     SMALL_FETCH = 61
 };
 
+typedef enum {
+    MANIFEST_LIST,
+    DATA_MANIFEST,
+    DELETE_MANIFEST
+} FileKind;
+
 typedef struct {
     Span file;
     size_t fetch_size;
     Buffer seen; /* a line for each entry */
-    const PartitionSpec *spec;
-    const Schema *schema;
+    size_t count;
 } Reading;
-
-typedef bool (*ReadFile)(Task *task, const AvroSource *source, Reading *reading);
 
 static bool fetch(Task *task, size_t offset, Span *bytes, bool *is_last, void *context)
 {
@@ -46,104 +49,92 @@ static bool keep_going(Task *task, void *context)
 
 static bool note(Task *task, const char *location, int64_t size, void *context)
 {
+    Reading *reading = context;
     require(*location && text_is_utf8(location));
-    buffer_append_text(&((Reading *)context)->seen,
-                       task_format(task, "%s %lld\n", location, (long long)size));
+    buffer_append_text(&reading->seen, task_format(task, "%s %lld\n", location, (long long)size));
+    reading->count++;
     return true;
 }
 
-static bool read_list(Task *task, const AvroSource *source, Reading *reading)
+/* As backups and clean-ups read it. Any error ends `seen`. */
+static Reading list_files(Task *task, FileKind kind, Span file, size_t fetch_size)
 {
-    return manifest_list_read(task, source, &(FileVisitor){note, reading});
-}
-
-static bool note_content(Task *task, const ContentFile *file, void *context)
-{
-    Reading *reading = context;
-    const char *name = partition_name(task, reading->spec, reading->schema, file->partition);
-    require(text_is_utf8(name));
-    for (size_t i = 0; i < reading->spec->count; i++) {
-        const Transform *transform = &reading->spec->fields[i].transform;
-        partition_value_coarser(transform->kind,
-                                &schema_field(reading->schema, transform->source_id)->type,
-                                file->partition[i].number);
-    }
-    return note(task, task_format(task, "%s %s", file->location, name), file->size, context);
-}
-
-static Node parsed(Task *task, const char *json)
-{
-    return node_root(task, json_parse(task, span_of(json), "The table"), "");
-}
-
-static void choose_table(Task *task, Reading *reading)
-{
-    Node schema =
-        parsed(task, "{\"type\":\"struct\",\"fields\":["
-                     "{\"id\":1,\"name\":\"at\",\"required\":false,\"type\":\"timestamp\"},"
-                     "{\"id\":2,\"name\":\"kind\",\"required\":false,\"type\":\"string\"},"
-                     "{\"id\":3,\"name\":\"done\",\"required\":false,\"type\":\"boolean\"}]}");
-    Node spec =
-        parsed(task, "{\"fields\":[{\"source-id\":1,\"name\":\"day\",\"transform\":\"day\"},"
-                     "{\"source-id\":2,\"name\":\"kind\",\"transform\":\"identity\"},"
-                     "{\"source-id\":3,\"name\":\"done\",\"transform\":\"identity\"},"
-                     "{\"source-id\":1,\"name\":\"hour\",\"transform\":\"hour\"},"
-                     "{\"source-id\":1,\"name\":\"month\",\"transform\":\"month\"}]}");
-    reading->schema = schema_parse(&schema, 1);
-    reading->spec = partition_spec_parse(&spec);
-    require(reading->schema && reading->spec);
-}
-
-static bool read_manifest(Task *task, const AvroSource *source, Reading *reading, bool has_deletes)
-{
-    choose_table(task, reading);
-    Manifest manifest = {.has_deletes = has_deletes, .sequence_number = 1};
-    return manifest_read(task, source, &(FileVisitor){note, reading}) &&
-           manifest_read_entries(task, source, &manifest, reading->spec,
-                                 &(ContentVisitor){note_content, reading});
-}
-
-static bool read_data(Task *task, const AvroSource *source, Reading *reading)
-{
-    return read_manifest(task, source, reading, false);
-}
-
-static bool read_deletes(Task *task, const AvroSource *source, Reading *reading)
-{
-    return read_manifest(task, source, reading, true);
-}
-
-/* All that a caller could tell of the file: its entries, and any error. */
-static const char *outcome_of(Task *task, ReadFile read_file, Span file, size_t fetch_size)
-{
-    Reading reading = {.file = file, .fetch_size = fetch_size, .seen = buffer_new(&task->arena)};
-    if (!read_file(task, &(AvroSource){fetch, keep_going, &reading}, &reading)) {
+    Reading reading = {file, fetch_size, buffer_new(&task->arena), 0};
+    AvroSource source = {fetch, keep_going, &reading};
+    FileVisitor visitor = {note, &reading};
+    if (!(kind == MANIFEST_LIST ? manifest_list_read : manifest_read)(task, &source, &visitor)) {
         require(task->error.kind == ERR_BAD_REQUEST || task->error.kind == ERR_TOO_LARGE);
         buffer_append_text(&reading.seen, task->error.message);
     }
-    return buffer_text(&reading.seen);
+    return reading;
+}
+
+typedef struct {
+    const PartitionSpec *spec;
+    const Schema *schema;
+} Layout;
+
+/* As a health report reads it. */
+static bool name_partition(Task *task, const ContentFile *file, void *context)
+{
+    const Layout *layout = context;
+    require(text_is_utf8(partition_name(task, layout->spec, layout->schema, file->partition)));
+    for (size_t i = 0; i < layout->spec->count; i++) {
+        const Transform *transform = &layout->spec->fields[i].transform;
+        const Field *source = schema_field(layout->schema, transform->source_id);
+        partition_value_coarser(transform->kind, &source->type, file->partition[i].number);
+    }
+    return true;
+}
+
+/* Planning may refuse more than the other readers do, but must never see fewer files. */
+static bool plan_manifest(Scan *scan, const AvroSource *source, Manifest manifest, size_t count)
+{
+    Layout layout = {scan_spec(scan, manifest.spec_id)->type.spec, scan->schema};
+    size_t planned;
+    if (!manifest_read_entries(scan->task, source, &manifest, layout.spec,
+                               &(ContentVisitor){name_partition, &layout}) ||
+        !planning_take_manifest(scan, source, &manifest, &planned))
+        return false;
+    require(planned == count);
+    return true;
+}
+
+/* A manifest is taken with the first spec that it suits. */
+static bool plan(Task *task, FileKind kind, Reading *reading)
+{
+    Scan *scan = planning_begin(task);
+    AvroSource source = {fetch, keep_going, reading};
+    size_t planned;
+    if (kind == MANIFEST_LIST) {
+        bool is_planned = planning_take_list(scan, &source, &planned);
+        require(!is_planned || planned == reading->count);
+        return is_planned;
+    }
+
+    Manifest manifest = {.has_deletes = kind == DELETE_MANIFEST, .sequence_number = 1};
+    for (; manifest.spec_id < SPEC_COUNT - 1; manifest.spec_id++) {
+        if (plan_manifest(scan, &source, manifest, reading->count))
+            return true;
+        fuzz_take_refusal(task);
+    }
+    return plan_manifest(scan, &source, manifest, reading->count);
 }
 
 /* The second file holds the same records, and comes in small parts. */
-static bool read_alike(Task *task, ReadFile read_file, Span file, Span other)
+static bool read_alike(Task *task, FileKind kind, Span file, Span other)
 {
-    const char *outcome = outcome_of(task, read_file, file, SIZE_MAX);
+    Reading whole = list_files(task, kind, file, SIZE_MAX);
     Error error = task_take_error(task);
-    require(text_equal(outcome_of(task, read_file, other, SMALL_FETCH), outcome));
+    Reading in_parts = list_files(task, kind, other, SMALL_FETCH);
     require(task_take_error(task).kind == error.kind);
-    return task_adopt_error(task, &error);
-}
-
-static void append_count(Buffer *out, size_t count)
-{
-    for (count *= 2; count > 0x7F; count >>= 7)
-        buffer_append_char(out, (char)(count | 0x80));
-    buffer_append_char(out, (char)count);
+    require(span_equal(buffer_span(&whole.seen), buffer_span(&in_parts.seen)));
+    return task_adopt_error(task, &error) && plan(task, kind, &whole);
 }
 
 static void append_sized(Buffer *out, Span bytes)
 {
-    append_count(out, bytes.size);
+    avro_append_long(out, (int64_t)bytes.size);
     buffer_append(out, bytes);
 }
 
@@ -172,50 +163,50 @@ static Span compressed(Task *task, const char *codec, Span plain)
     return block;
 }
 
-static Span make_file(Task *task, const char *codec, Span schema, size_t count, Span records)
+static Span make_file(Task *task, const char *codec, Span schema, int count, Span records)
 {
     Buffer out = buffer_new(&task->arena);
     buffer_append_text(&out, "Obj\001");
-    append_count(&out, 2);
+    avro_append_long(&out, 2);
     append_sized(&out, span_of("avro.schema"));
     append_sized(&out, schema);
     append_sized(&out, span_of("avro.codec"));
     append_sized(&out, span_of(codec));
-    append_count(&out, 0);
+    avro_append_long(&out, 0);
     buffer_append_text(&out, SYNC);
-    append_count(&out, count);
+    avro_append_long(&out, count);
     append_sized(&out, compressed(task, codec, records));
     buffer_append_text(&out, SYNC);
     return buffer_span(&out);
 }
 
-static bool read_input(Task *task, ReadFile read_file, Span input)
+static bool read_input(Task *task, FileKind kind, Span input)
 {
     static const char *const codecs[] = {"deflate", "snappy", "zstandard"};
 
     Span schema;
     if (input.size == 0 || *input.data != '{' || !text_next_line(&input, &schema) || !input.size)
-        return read_alike(task, read_file, input, input);
-    size_t count = (unsigned char)*input.data;
+        return read_alike(task, kind, input, input);
+    int count = (unsigned char)*input.data;
     Span records = {input.data + 1, input.size - 1};
     const char *codec = codecs[records.size % COUNT_OF(codecs)];
-    return read_alike(task, read_file, make_file(task, "null", schema, count, records),
+    return read_alike(task, kind, make_file(task, "null", schema, count, records),
                       make_file(task, codec, schema, count, records));
 }
 
 static bool take_list(Task *task, Span input)
 {
-    return read_input(task, read_list, input);
+    return read_input(task, MANIFEST_LIST, input);
 }
 
 static bool take_data(Task *task, Span input)
 {
-    return read_input(task, read_data, input);
+    return read_input(task, DATA_MANIFEST, input);
 }
 
 static bool take_deletes(Task *task, Span input)
 {
-    return read_input(task, read_deletes, input);
+    return read_input(task, DELETE_MANIFEST, input);
 }
 
 TARGET("avro", {"manifest list", take_list}, {"data manifest", take_data},

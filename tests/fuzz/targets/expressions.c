@@ -40,32 +40,15 @@ static json_t *make_fields(Task *task, json_t *columns)
     return fields;
 }
 
-/* It is made once, since that takes far longer than an input does. */
 static const Metadata *the_table(Task *task)
 {
-    static Document *table;
+    static const Metadata *table;
     if (table)
-        return &table->metadata;
-
+        return table;
     json_t *columns = json_array();
-    const char *fields = json_render_text(task, make_fields(task, columns));
-    const char *text = task_format(
-        task,
-        "{\"format-version\":3,\"table-uuid\":\"" FUZZ_UUID "\",\"location\":\"file:/t\","
-        "\"last-sequence-number\":2,\"last-updated-ms\":1,\"last-column-id\":99,\"next-row-id\":0,"
-        "\"current-schema-id\":0,\"schemas\":[{\"type\":\"struct\",\"fields\":%s}],"
-        "\"default-spec-id\":0,\"partition-specs\":[{\"spec-id\":0,\"fields\":%s}],"
-        "\"last-partition-id\":2000,\"default-sort-order-id\":0,"
-        "\"sort-orders\":[{\"order-id\":0,\"fields\":[]}],\"current-snapshot-id\":2,"
-        "\"snapshots\":[{\"snapshot-id\":2,\"parent-snapshot-id\":1,\"sequence-number\":2,"
-        "\"timestamp-ms\":1,\"manifest-list\":\"file:/t/l\","
-        "\"summary\":{\"operation\":\"append\"}}]}",
-        json_render_text(task, columns), fields);
-    Metadata metadata;
-    require(read_metadata(task, span_of(text), KIND_TABLE, NULL, &metadata));
-    table = document_new(task, &metadata, GIB);
-    document_retain(table);
-    return &table->metadata;
+    json_t *fields = make_fields(task, columns);
+    table = lasting_table(task, columns, json_pack("[{s:i, s:o}]", "spec-id", 0, "fields", fields));
+    return table;
 }
 
 static bool fits(const Type *type, const Datum *value)
