@@ -195,6 +195,14 @@ def test_the_partition_value_of_a_dropped_column_is_null(sales):
     assert [task["data-file"]["partition"] for task in then] == [["north"], ["south"]]
 
 
+def test_a_partition_of_a_fixed_type_is_refused(local):
+    columns = [COLUMNS[0], COLUMNS[1] | {"type": "fixed[3]"}]
+    sales = ScanTable(local, schema={"type": "struct", "fields": columns})
+    sales.partition = [optional("region", "bytes", 1000)]
+    sales.commit([data("as Java writes it", b"\xff\x80\xff")])
+    sales.post().expect_error(422, containing="'region' is of a fixed type")
+
+
 def test_an_incremental_scan_has_only_what_appends_added(sales):
     start = sales.commit([data("before")])
     carried = data("carried", entry={"status": EXISTING, "sequence_number": 1, "snapshot_id": 1})
