@@ -4,12 +4,9 @@
 
 #include "base/clock.h"
 #include "care/figures.h"
+#include "catalog/avro_file.h"
 #include "iceberg/manifest.h"
 #include "iceberg/partition_value.h"
-
-enum {
-    READ_SIZE = 4 << 20
-};
 
 /* Spark leaves the files from 75 to 180 percent as they are. */
 const int size_class_starts[SIZE_CLASSES] = {0, 1, SMALL_FILE_PERCENT, 25, 50, 75, 125, 180};
@@ -28,7 +25,6 @@ typedef struct {
 
     /* Of the file that is being read */
     const Manifest *manifest;
-    const char *resolved;
     SpecUse *use;
     bool has_live_files;
 } Counter;
@@ -150,19 +146,6 @@ static bool keep_going(Task *task, void *context)
     return true;
 }
 
-static bool fetch(Task *task, size_t offset, Span *bytes, bool *is_last, void *context)
-{
-    Counter *counter = context;
-    if (!keep_going(task, counter) ||
-        !storage_read_part(task, &counter->request->scope.warehouse->storage, counter->resolved,
-                           offset, READ_SIZE, bytes))
-        return false;
-    *is_last = bytes->size < READ_SIZE;
-    /* One that was cut between two blocks would read well. */
-    return !*is_last || (int64_t)(offset + bytes->size) >= counter->manifest->size ||
-           fail(task, ERR_BAD_REQUEST, "it is cut short");
-}
-
 static bool read_list(Task *task, Counter *counter, const AvroSource *source)
 {
     return manifest_list_read_entries(task, source, &(ManifestVisitor){visit_manifest, counter});
@@ -205,11 +188,18 @@ static bool read_confined(Counter *counter, const Manifest *manifest, Read read)
     Task task;
     task_begin_inner(&task, counter->task);
     counter->manifest = manifest;
-    counter->resolved = walk_resolve_to_read(&task, counter->places, manifest->location);
-    if (!counter->resolved)
+    AvroFile file = {
+        .storage = &counter->request->scope.warehouse->storage,
+        .location = walk_resolve_to_read(&task, counter->places, manifest->location),
+        .size = manifest->size,
+        .keep_going = keep_going,
+        .before_read = keep_going,
+        .context = counter,
+    };
+    AvroSource source = avro_file_source(&file);
+    if (!file.location)
         tally_add(counter->task, &counter->census->outside, manifest->location);
-    else if (text_set_add(&task, counter->seen, counter->resolved) &&
-             !read(&task, counter, &(AvroSource){fetch, keep_going, counter}))
+    else if (text_set_add(&task, counter->seen, file.location) && !read(&task, counter, &source))
         note_fault(&task, counter);
     counter->manifest = NULL;
     return task_end_inner(&task) && task_ok(counter->task);

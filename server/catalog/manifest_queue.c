@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "catalog/avro_file.h"
 #include "catalog/survey.h"
 
 enum {
-    READ_SIZE = 4 << 20,
     MOST_AT_ONCE = 16,
     /* A manifest takes some ten times its size when decoded. */
     MOST_BYTES_AT_ONCE = 16 << 20
@@ -118,23 +118,6 @@ static bool is_at_hand(ManifestQueue *queue, Item *item)
     return item->decoded != NULL;
 }
 
-typedef struct {
-    const Storage *storage;
-    const char *resolved;
-    int64_t size;
-} Reading;
-
-static bool fetch(Task *task, size_t offset, Span *bytes, bool *is_last, void *context)
-{
-    const Reading *reading = context;
-    if (!storage_read_part(task, reading->storage, reading->resolved, offset, READ_SIZE, bytes))
-        return false;
-    *is_last = bytes->size < READ_SIZE;
-    /* One that was cut between two blocks would read well. */
-    return !*is_last || (int64_t)(offset + bytes->size) >= reading->size ||
-           fail(task, ERR_BAD_REQUEST, "it is cut short");
-}
-
 static bool keep_going(Task *task, void *context)
 {
     (void)context;
@@ -145,11 +128,14 @@ static bool keep_going(Task *task, void *context)
 static void decode(Task *task, const ManifestQueue *queue, Item *item)
 {
     const Manifest *manifest = &item->listed->manifest;
-    Reading reading = {&queue->request->scope.warehouse->storage,
-                       walk_resolve_to_read(task, queue->places, manifest->location),
-                       manifest->size};
-    AvroSource source = {fetch, keep_going, &reading};
-    if (!reading.resolved)
+    AvroFile file = {
+        .storage = &queue->request->scope.warehouse->storage,
+        .location = walk_resolve_to_read(task, queue->places, manifest->location),
+        .size = manifest->size,
+        .keep_going = keep_going,
+    };
+    AvroSource source = avro_file_source(&file);
+    if (!file.location)
         fail(task, ERR_BAD_REQUEST, "it is outside the table's locations and --allow-location");
     else if (item->partition)
         item->decoded = decoded_manifest(task, &source, item->listed, item->partition);
@@ -157,7 +143,7 @@ static void decode(Task *task, const ManifestQueue *queue, Item *item)
         item->decoded = decoded_list(task, &source, manifest->added_by);
 
     /* On storage that is away, every file seems to be gone. */
-    if (task_catch(task, ERR_NOT_FOUND) && storage_check_mounted(task, reading.storage))
+    if (task_catch(task, ERR_NOT_FOUND) && storage_check_mounted(task, file.storage))
         fail(task, ERR_BAD_REQUEST, "it is missing");
     if (task->error.kind == ERR_BAD_REQUEST) {
         Error cause = task_take_error(task);

@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "base/text_set.h"
+#include "catalog/avro_file.h"
 #include "iceberg/manifest.h"
 #include "iceberg/snapshot.h"
 
 enum {
-    READ_SIZE = 4 << 20,
     MOST_KNOWN_FOLDERS = 4096
 };
 
@@ -123,28 +123,17 @@ static bool visit_leaf(Task *task, Walker *walker, FileRole role, const char *lo
     return task_ok(task);
 }
 
-typedef struct {
-    const Walk *walk;
-    ReachedFile *file;
-} Source;
-
-static bool fetch(Task *task, size_t offset, Span *bytes, bool *is_last, void *context)
+static bool renew_deadline(Task *task, void *context)
 {
-    const Source *source = context;
-    task->deadline = clock_ticks() + source->walk->patience;
-    if (!storage_read_part(task, source->walk->storage, source->file->resolved, offset, READ_SIZE,
-                           bytes))
-        return false;
-    *is_last = bytes->size < READ_SIZE;
-    /* One that was cut between two blocks reads well. */
-    source->file->is_damaged |= *is_last && (int64_t)(offset + bytes->size) < source->file->size;
+    const Walker *walker = context;
+    task->deadline = clock_ticks() + walker->walk->patience;
     return true;
 }
 
 static bool keep_going(Task *task, void *context)
 {
-    const Source *source = context;
-    return may_go_on(task, source->walk);
+    const Walker *walker = context;
+    return may_go_on(task, walker->walk);
 }
 
 static bool visit_data(Task *task, const char *location, int64_t size, void *walker)
@@ -156,14 +145,23 @@ static bool visit_manifest(Task *task, const char *location, int64_t size, void 
 
 static void read_avro(Task *task, Walker *walker, ReachedFile *file)
 {
-    Source source = {walker->walk, file};
-    AvroSource avro = {fetch, keep_going, &source};
+    AvroFile stored = {
+        .storage = walker->walk->storage,
+        .location = file->resolved,
+        .size = file->size,
+        .keep_going = keep_going,
+        .before_read = renew_deadline,
+        .context = walker,
+        .may_be_cut = true,
+    };
+    AvroSource avro = avro_file_source(&stored);
     if (file->role == FILE_MANIFEST)
         manifest_read(task, &avro, &(FileVisitor){visit_data, walker});
     else
         manifest_list_read(task, &avro, &(FileVisitor){visit_manifest, walker});
 
     file->is_missing = task_catch(task, ERR_NOT_FOUND);
+    file->is_damaged |= stored.is_cut;
     /* No size is recorded for a list, and one that was cut after its header reads well. */
     file->is_damaged |= walker->expects_manifests && !file->is_missing && task_ok(task);
     if (task->error.kind == ERR_BAD_REQUEST || task->error.kind == ERR_TOO_LARGE) {
