@@ -1,5 +1,5 @@
 #include "api/handlers.h"
-#include "backup/import_pointer.h"
+#include "import/pointer.h"
 
 static RelationKind read_kind(const Node *body)
 {

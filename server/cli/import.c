@@ -1,4 +1,4 @@
-#include "backup/import.h"
+#include "import/import.h"
 
 #include "catalog/names.h"
 #include "cli/commands.h"

@@ -10,7 +10,7 @@ row_of() {
     metastore | storage) echo 3 ;;
     auth | client) echo 4 ;;
     catalog) echo 5 ;;
-    backup | care) echo 6 ;;
+    backup | care | import) echo 6 ;;
     api | bench) echo 7 ;;
     cli) echo 8 ;;
     *) echo 99 ;;

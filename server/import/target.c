@@ -1,7 +1,7 @@
-#include "backup/import_target.h"
+#include "import/target.h"
 
-#include "backup/import_source.h"
 #include "client/call.h"
+#include "import/source.h"
 
 #define STEP "importing"
 

@@ -1,8 +1,8 @@
 /* Moves in from another catalog: reads it, follows its pointers here, and reads it again. */
 #pragma once
 
-#include "backup/import_target.h"
 #include "base/options.h"
+#include "import/target.h"
 
 typedef struct {
     const ImportItem *item;

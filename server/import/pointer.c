@@ -1,9 +1,9 @@
-#include "backup/import_pointer.h"
+#include "import/pointer.h"
 
-#include "backup/import_inventory.h"
 #include "catalog/load.h"
 #include "catalog/names.h"
 #include "iceberg/metadata_file.h"
+#include "import/inventory.h"
 #include "metastore/import.h"
 
 static bool answer(Request *request, ImportOutcome outcome)

@@ -1,8 +1,8 @@
 /* Reading the two kinds of source. Each fills an empty inventory. */
 #pragma once
 
-#include "backup/import_round.h"
 #include "base/options.h"
+#include "import/round.h"
 
 /* What cannot be read is marked as failed, and the rest is read all the same. */
 bool import_read_rest(Inventory *inventory, const Options *options, const char *step,

@@ -1,4 +1,4 @@
-#include "backup/import_round.h"
+#include "import/round.h"
 
 #include "base/clock.h"
 #include "base/parallel.h"

@@ -1,4 +1,4 @@
-#include "backup/import_inventory.h"
+#include "import/inventory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Bringing an inventory into the catalog, through one of its daemons. */
 #pragma once
 
-#include "backup/import_round.h"
+#include "import/round.h"
 
 typedef struct {
     RestCatalog catalog;

@@ -1,5 +1,5 @@
-#include "backup/import_source.h"
 #include "base/clock.h"
+#include "import/source.h"
 #include "metastore/import.h"
 
 const char *import_database_url(const char *from)

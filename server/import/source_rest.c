@@ -1,9 +1,9 @@
-#include "backup/import_source.h"
 #include "client/call.h"
 #include "client/discover.h"
 #include "client/login.h"
 #include "client/paging.h"
 #include "http/url.h"
+#include "import/source.h"
 
 #define UNREADABLE "Reading the source failed: "
 

@@ -1,8 +1,8 @@
 /* Shares out one call for each table and view of an inventory. */
 #pragma once
 
-#include "backup/import_inventory.h"
 #include "client/rest.h"
+#include "import/inventory.h"
 
 /* A NULL `step` ends the display. Threads take turns. */
 typedef void (*ImportProgress)(const char *step, double share, const char *detail);

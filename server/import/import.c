@@ -1,7 +1,7 @@
-#include "backup/import.h"
+#include "import/import.h"
 
-#include "backup/import_source.h"
 #include "catalog/names.h"
+#include "import/source.h"
 
 /* No message quotes --from, which may hold a password. */
 bool import_check_options(Task *task, const Options *options)
