@@ -2,8 +2,8 @@
 #include "care/health.h"
 
 #include "api/handlers.h"
+#include "care/health_page.h"
 #include "care/remedy.h"
-#include "care/rounds.h"
 #include "catalog/access.h"
 #include "catalog/load.h"
 #include "catalog/namespace.h"
@@ -66,19 +66,19 @@ static const char *as_hex(Task *task, const char *text)
 }
 
 /* As JSON. It holds the rest of the path after the root, so it cannot lead out of that. */
-static const char *token_of(Task *task, const Round *round)
+static const char *token_of(Task *task, const HealthPage *page)
 {
-    if (!round->after.namespace_path)
+    if (!page->after.namespace_path)
         return "null";
     return task_format(task, "\"%s%c%s\"",
-                       as_hex(task, round->after.namespace_path + strlen(round->root)),
-                       TOKEN_SEPARATOR, as_hex(task, round->after.name));
+                       as_hex(task, page->after.namespace_path + strlen(page->root)),
+                       TOKEN_SEPARATOR, as_hex(task, page->after.name));
 }
 
-static bool read_token(Call *call, Round *round)
+static bool read_token(Call *call, HealthPage *page)
 {
     Task *task = call->task;
-    round->after = (Identifier){round->root, ""};
+    page->after = (Identifier){page->root, ""};
     const char *token = text_or(call, "pageToken", NULL);
     if (!token)
         return true;
@@ -86,9 +86,9 @@ static bool read_token(Call *call, Round *round)
     const char *rest = parts.count == 2 ? hex_decode_text(task, parts.items[0]) : NULL;
     const char *name = rest ? hex_decode_text(task, parts.items[1]) : NULL;
     if (!name || !text_is_utf8(rest) || !text_is_utf8(name) ||
-        (*rest && (*rest == LEVEL_SEPARATOR) != (*round->root != '\0')))
+        (*rest && (*rest == LEVEL_SEPARATOR) != (*page->root != '\0')))
         return fail(task, ERR_BAD_REQUEST, "pageToken is not one that this listing gave out");
-    round->after = (Identifier){task_format(task, "%s%s", round->root, rest), name};
+    page->after = (Identifier){task_format(task, "%s%s", page->root, rest), name};
     return true;
 }
 
@@ -104,21 +104,21 @@ static bool check_root(Scope *scope, const char *root)
 bool handle_health_ranking(Call *call)
 {
     HealthQuery query = {.reads_manifests = false};
-    Round round = {
+    HealthPage page = {
         .root = text_or(call, "namespace", ""),
         .size =
             smaller(call_read_number(call, "pageSize", TABLES_IN_A_PAGE), MOST_TABLES_IN_A_PAGE),
     };
-    if (!task_ok(call->task) || !read_query(call, &query) || !read_token(call, &round) ||
-        !check_root(&call->request.scope, round.root))
+    if (!task_ok(call->task) || !read_query(call, &query) || !read_token(call, &page) ||
+        !check_root(&call->request.scope, page.root))
         return false;
 
     Buffer out = buffer_new(&call->task->arena);
     buffer_append_text(&out, "{\"tables\":[");
-    if (!rounds_make(&call->request, &round, &query, &out))
+    if (!health_page_read(&call->request, &page, &query, &out))
         return false;
     buffer_append_text(&out, "],\"next-page-token\":");
-    buffer_append_text(&out, token_of(call->task, &round));
+    buffer_append_text(&out, token_of(call->task, &page));
     buffer_append_char(&out, '}');
     call->request.body = buffer_text(&out);
     return task_ok(call->task);

@@ -9,9 +9,9 @@ typedef struct {
     /* The last table that was seen. The name is "" at the start of a namespace, and the path is
      * NULL after the end. */
     Identifier after;
-    int64_t size;
-} Round;
+    int64_t size; /* the most tables */
+} HealthPage;
 
 /* Appends the reports of the tables that the caller may read to an open array, and moves `after`
  * on. It also ends the page after a few seconds, however short. The metadata cache is not used. */
-bool rounds_make(Request *request, Round *round, const HealthQuery *query, Buffer *out);
+bool health_page_read(Request *request, HealthPage *page, const HealthQuery *query, Buffer *out);

@@ -1,4 +1,4 @@
-#include "care/rounds.h"
+#include "care/health_page.h"
 
 #include "base/clock.h"
 #include "catalog/access.h"
@@ -8,16 +8,16 @@
 
 typedef struct {
     Request *request;
-    Round *round;
+    HealthPage *page;
     const HealthQuery *query;
     Buffer *out;
     int64_t room; /* for tables in this page */
     int64_t ends_at;
-} Visitor;
+} Filling;
 
-static bool is_over(const Visitor *visitor)
+static bool is_over(const Filling *filling)
 {
-    return visitor->room == 0 || clock_ticks() >= visitor->ends_at;
+    return filling->room == 0 || clock_ticks() >= filling->ends_at;
 }
 
 /* Also false, without an error, if the table is gone or is not the caller's to read. */
@@ -30,7 +30,7 @@ static bool find_table(Scope *scope, Identifier name, Pointer *pointer)
 }
 
 /* NULL also for a table that is left out. */
-static json_t *examine(const Visitor *visitor, Scope *scope, Identifier name)
+static json_t *examine(const Filling *filling, Scope *scope, Identifier name)
 {
     Task *task = scope->task;
     const char *failed_file = NULL;
@@ -43,7 +43,7 @@ static json_t *examine(const Visitor *visitor, Scope *scope, Identifier name)
                        : NULL;
         Relation table;
         if (load_uncached(scope, &pointer, &table))
-            return health_report(visitor->request, name, &table, visitor->query);
+            return health_report(filling->request, name, &table, filling->query);
         if (!health_blames_metadata(&task->error))
             break;
         cause = task_take_error(task);
@@ -52,47 +52,47 @@ static json_t *examine(const Visitor *visitor, Scope *scope, Identifier name)
     return NULL;
 }
 
-static void add_report(Visitor *visitor, const json_t *report)
+static void add_report(Filling *filling, const json_t *report)
 {
     if (!report)
         return;
-    buffer_append_json_comma(visitor->out);
-    json_append(visitor->out, report);
-    visitor->room--;
+    buffer_append_json_comma(filling->out);
+    json_append(filling->out, report);
+    filling->room--;
 }
 
 static bool report_table(Scope *scope, void *context)
 {
-    Visitor *visitor = context;
-    add_report(visitor, examine(visitor, scope, visitor->round->after));
+    Filling *filling = context;
+    add_report(filling, examine(filling, scope, filling->page->after));
     return task_ok(scope->task);
 }
 
-/* Each table has memory of its own, so one that needs too much does not end the round. */
-static bool visit_table(Visitor *visitor)
+/* Each table has memory of its own, so one that needs too much does not end the page. */
+static bool visit_table(Filling *filling)
 {
-    Task *task = visitor->request->scope.task;
-    if (!request_briefly(visitor->request, report_table, visitor) &&
+    Task *task = filling->request->scope.task;
+    if (!request_briefly(filling->request, report_table, filling) &&
         task->error.kind == ERR_TOO_LARGE) {
         Error cause = task_take_error(task);
-        add_report(visitor, health_report_failure(task, visitor->round->after, &cause));
+        add_report(filling, health_report_failure(task, filling->page->after, &cause));
     }
     return task_ok(task);
 }
 
 /* The tables or else the namespaces that the caller sees directly in a namespace. One that has been
  * dropped has none. */
-static const Rows *list_inside(Scope *scope, const char *path, bool tables, Page page)
+static const Rows *list_inside(Scope *scope, const char *path, bool tables, Page wanted)
 {
     NamespaceRow row = {0};
     int64_t warehouse_id = scope->warehouse->id;
     if (*path && !namespaces_find(&scope->db, warehouse_id, path, ROW_UNLOCKED, &row))
         return NULL;
     if ((!row.id && (*path || tables)) ||
-        !access_narrow(scope, (Identifier){*path ? path : NULL, NULL}, tables, &page))
+        !access_narrow(scope, (Identifier){*path ? path : NULL, NULL}, tables, &wanted))
         return NULL;
-    return tables ? relations_list(&scope->db, row.id, KIND_TABLE, page)
-                  : namespaces_list(&scope->db, warehouse_id, row.id, page);
+    return tables ? relations_list(&scope->db, row.id, KIND_TABLE, wanted)
+                  : namespaces_list(&scope->db, warehouse_id, row.id, wanted);
 }
 
 /* The path of the first one after that name, or NULL. */
@@ -118,31 +118,31 @@ static const char *next_namespace(Scope *scope, const char *root, const char *pa
 }
 
 /* Always gets somewhere, or fails. */
-static bool visit_namespace(Visitor *visitor)
+static bool visit_namespace(Filling *filling)
 {
-    Request *request = visitor->request;
+    Request *request = filling->request;
     Scope *scope = &request->scope;
-    Identifier *after = &visitor->round->after;
-    Page page = {after->name, visitor->room, NULL};
-    const Rows *names = list_inside(scope, after->namespace_path, true, page);
+    Identifier *after = &filling->page->after;
+    Page wanted = {after->name, filling->room, NULL};
+    const Rows *names = list_inside(scope, after->namespace_path, true, wanted);
     size_t count = names ? rows_count(names) : 0;
     for (size_t row = 0; row < count; row++) {
         after->name = rows_text(names, row, 0);
-        if (!visit_table(visitor) || !request_renew(request))
+        if (!visit_table(filling) || !request_renew(request))
             return false;
-        if (is_over(visitor))
+        if (is_over(filling))
             return true;
     }
-    if ((int64_t)count < page.size)
+    if ((int64_t)count < wanted.size)
         *after =
-            (Identifier){next_namespace(scope, visitor->round->root, after->namespace_path), ""};
+            (Identifier){next_namespace(scope, filling->page->root, after->namespace_path), ""};
     return task_ok(scope->task) && request_renew(request);
 }
 
-bool rounds_make(Request *request, Round *round, const HealthQuery *query, Buffer *out)
+bool health_page_read(Request *request, HealthPage *page, const HealthQuery *query, Buffer *out)
 {
-    Visitor visitor = {request, round, query, out, round->size, clock_ticks() + LONGEST_PAGE};
-    while (visit_namespace(&visitor) && round->after.namespace_path && !is_over(&visitor))
+    Filling filling = {request, page, query, out, page->size, clock_ticks() + LONGEST_PAGE};
+    while (visit_namespace(&filling) && page->after.namespace_path && !is_over(&filling))
         continue;
     return task_ok(request->scope.task);
 }
