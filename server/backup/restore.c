@@ -8,7 +8,6 @@
 #include "metastore/dump.h"
 #include "metastore/given_up.h"
 #include "metastore/migrations.h"
-#include "metastore/warehouses.h"
 
 typedef struct {
     Source source;

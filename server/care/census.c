@@ -2,7 +2,6 @@
 
 #include <xxhash.h>
 
-#include "base/clock.h"
 #include "care/figures.h"
 #include "catalog/avro_file.h"
 #include "iceberg/manifest.h"

@@ -1,6 +1,6 @@
 #include "cli/activity.h"
 
-#include "cli/management.h"
+#include "cli/answer.h"
 #include "client/call.h"
 
 bool activity_open(Task *task, const Options *options, Subject *subject)
@@ -15,13 +15,7 @@ json_t *activity_get(Task *task, Subject *subject, const char *last)
 
 const char *activity_engine(Task *task, const json_t *object)
 {
-    const char *version = management_text(task, object, "engine-version");
-    return task_format(task, "%s%s%s", management_text(task, object, "engine"), *version ? " " : "",
+    const char *version = answer_text(task, object, "engine-version");
+    return task_format(task, "%s%s%s", answer_text(task, object, "engine"), *version ? " " : "",
                        version);
-}
-
-const char *activity_time(Task *task, const json_t *object, const char *member)
-{
-    const char *time = management_text(task, object, member);
-    return *time ? task_format(task, "%.19sZ", time) : "-";
 }

@@ -9,6 +9,5 @@ bool activity_open(Task *task, const Options *options, Subject *subject);
 /* Gets the table's route that ends in `last`. NULL on failure. */
 json_t *activity_get(Task *task, Subject *subject, const char *last);
 
-/* The members "engine" and "engine-version", and a time to the second. Safe for the terminal. */
+/* The members "engine" and "engine-version", safe for the terminal. */
 const char *activity_engine(Task *task, const json_t *object);
-const char *activity_time(Task *task, const json_t *object, const char *member);

@@ -4,8 +4,9 @@
 #include "backup/verify.h"
 #include "base/moment.h"
 #include "base/units.h"
+#include "cli/action.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
-#include "cli/management.h"
 #include "cli/terminal.h"
 
 #define ROW "%-25s  %-20s  %-9s  %8s  %9s  %10s  %s\n"
@@ -49,32 +50,28 @@ static bool open_destination(Task *task, const Options *options, bool needs_data
                             &opened->destination);
 }
 
-static long long number_in(const json_t *object, const char *name)
-{
-    return json_integer_value(json_object_get(object, name));
-}
-
 static long long files_lacking(const json_t *summary)
 {
-    return number_in(summary, "files-missing") + number_in(summary, "files-outside");
+    return answer_number(summary, "files-missing") + answer_number(summary, "files-outside");
 }
 
 static void print_created(Task *task, const json_t *summary)
 {
-    printf("Made the backup %s of %s, %s data.\n", management_text(task, summary, "id"),
-           terminal_count_relations(task, number_in(summary, "tables")),
-           json_is_true(json_object_get(summary, "with-data")) ? "with" : "without");
+    printf("Made the backup %s of %s, %s data.\n", answer_text(task, summary, "id"),
+           terminal_count_relations(task, answer_number(summary, "tables")),
+           answer_is_true(summary, "with-data") ? "with" : "without");
     printf("It has %s (%s), %lld of them new. %s were written.\n",
-           terminal_count(task, number_in(summary, "files"), "file"),
-           size_as_text(task, number_in(summary, "bytes")), number_in(summary, "files-copied"),
-           size_as_text(task, number_in(summary, "bytes-written")));
-    if (number_in(summary, "files-outside") > 0)
+           terminal_count(task, answer_number(summary, "files"), "file"),
+           size_as_text(task, answer_number(summary, "bytes")),
+           answer_number(summary, "files-copied"),
+           size_as_text(task, answer_number(summary, "bytes-written")));
+    if (answer_number(summary, "files-outside") > 0)
         printf("%s outside the tables' places could be copied only with --allow-location:\n",
-               terminal_count(task, number_in(summary, "files-outside"), "file"));
+               terminal_count(task, answer_number(summary, "files-outside"), "file"));
     terminal_print_list(task, "  ", json_object_get(summary, "outside"));
-    if (number_in(summary, "files-missing") > 0)
+    if (answer_number(summary, "files-missing") > 0)
         printf("%s could not be copied:\n",
-               terminal_count(task, number_in(summary, "files-missing"), "file"));
+               terminal_count(task, answer_number(summary, "files-missing"), "file"));
     terminal_print_list(task, "  ", json_object_get(summary, "missing"));
     terminal_print_list(task, "Warning: ", json_object_get(summary, "warnings"));
 }
@@ -87,7 +84,7 @@ static bool create(Task *task, const Options *options)
     const json_t *summary = backup_create(&opened.site, &opened.destination);
     if (!summary)
         return false;
-    (options->json ? terminal_print_json : print_created)(task, summary);
+    answer_print(task, options, summary, print_created);
     return files_lacking(summary) == 0 ||
            fail(task, ERR_UNPROCESSABLE, "The backup is incomplete; see icekeel check --deep");
 }
@@ -100,20 +97,19 @@ static void print_backups(Task *task, const json_t *answer)
     for (size_t i = 0; i < json_array_size(backups); i++) {
         const json_t *backup = json_array_get(backups, i);
         long long missing = files_lacking(backup);
-        printf(ROW, management_text(task, backup, "id"),
-               task_format(task, "%.19sZ", management_text(task, backup, "taken-at")),
-               json_is_true(json_object_get(backup, "with-data")) ? "data" : "metadata",
-               management_text(task, backup, "tables"), management_text(task, backup, "files"),
-               size_as_text(task, number_in(backup, "bytes")),
+        printf(ROW, answer_text(task, backup, "id"), answer_time(task, backup, "taken-at"),
+               answer_is_true(backup, "with-data") ? "data" : "metadata",
+               answer_text(task, backup, "tables"), answer_text(task, backup, "files"),
+               size_as_text(task, answer_number(backup, "bytes")),
                missing > 0 ? task_format(task, "lacks %s", terminal_count(task, missing, "file"))
                            : "");
     }
     terminal_print_list(task, "Damaged: ", json_object_get(answer, "damaged"));
-    if (json_array_size(backups) + json_array_size(json_object_get(answer, "damaged")) == 0)
+    if (json_array_size(backups) + answer_length(answer, "damaged") == 0)
         puts("There are no backups.");
     if (json_object_get(answer, "journal-until"))
         printf("The journal's last entry is from %s.\n",
-               management_text(task, answer, "journal-until"));
+               answer_text(task, answer, "journal-until"));
 }
 
 static bool list(Task *task, const Options *options)
@@ -135,7 +131,7 @@ static bool list(Task *task, const Options *options)
     if (segments.count > 0)
         json_set_text(answer, "journal-until",
                       moment_as_text(task, segments.items[segments.count - 1].moment));
-    (options->json ? terminal_print_json : print_backups)(task, answer);
+    answer_print(task, options, answer, print_backups);
     return summaries.damaged.count == 0 ||
            fail(task, ERR_UNPROCESSABLE,
                 "Not all manifests can be read; see icekeel backup verify");
@@ -202,23 +198,28 @@ static bool confirm_pruning(Task *task, const Options *options, const Pruning *p
 {
     size_t leaving = pruning->leaving.count;
     size_t all = pruning->summaries.count + pruning->summaries.damaged.count;
-    size_t forgotten = options->forget_missing ? pruning->missing.count : 0;
-    if (options->yes)
-        return true;
-    return (leaving == 0 ||
-            terminal_confirm(task, task_format(task, "Delete %zu of the %zu backups for good?",
-                                               leaving, all))) &&
-           (forgotten == 0 ||
-            terminal_confirm(
-                task, task_format(task, "Forget %s, and let jobs delete the files that they spare?",
-                                  terminal_count(task, (long long)forgotten, "missing backup"))));
+    const char *question =
+        task_format(task, "Delete %zu of the %zu backups for good?", leaving, all);
+    if (leaving > 0 && !terminal_confirm(task, options, question))
+        return false;
+
+    long long forgotten = options->forget_missing ? (long long)pruning->missing.count : 0;
+    question = task_format(task, "Forget %s, and let jobs delete the files that they spare?",
+                           terminal_count(task, forgotten, "missing backup"));
+    return forgotten == 0 || terminal_confirm(task, options, question);
+}
+
+static bool says_what_to_prune(const Options *options)
+{
+    if (!options->backup)
+        return prune_has_rule(options) || options->forget_missing;
+    return options_source(options, &options->keep_last) != FROM_FLAG &&
+           options_source(options, &options->older_than) != FROM_FLAG;
 }
 
 static bool prune(Task *task, const Options *options)
 {
-    if (options->backup ? options_source(options, &options->keep_last) == FROM_FLAG ||
-                              options_source(options, &options->older_than) == FROM_FLAG
-                        : !prune_has_rule(options) && !options->forget_missing)
+    if (!says_what_to_prune(options))
         return fail(task, ERR_BAD_REQUEST,
                     "give --keep-last N or --older-than TIME, or else --backup ID");
 
@@ -240,5 +241,5 @@ bool command_backup(Task *task, Options *options)
                                      {"list", " DEST", list},
                                      {"verify", " DEST", verify},
                                      {"prune", " DEST", prune}};
-    return management_run_action(task, options, actions, COUNT_OF(actions));
+    return action_run(task, options, actions, COUNT_OF(actions));
 }

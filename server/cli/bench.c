@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/quote.h"
 #include "cli/bench_report.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -64,9 +65,9 @@ bool command_bench(Task *task, Options *options)
         fprintf(stderr, "The namespace %s is kept.\n", result->namespace);
     else if (result->location)
         fprintf(stderr, "Old metadata files may be left in and beside %s\n",
-                terminal_safe(task, result->location));
+                quote_printable(task, result->location));
     if (result->clean_up.kind != ERR_NONE)
         fprintf(stderr, "icekeel: the namespace %s is left behind: %s\n", result->namespace,
-                terminal_safe(task, result->clean_up.message));
+                quote_printable(task, result->clean_up.message));
     return task_adopt_error(task, &error) && judge(task, result);
 }

@@ -1,6 +1,7 @@
 #include "cli/bench_report.h"
 
 #include "base/clock.h"
+#include "base/quote.h"
 #include "cli/terminal.h"
 
 enum {
@@ -52,7 +53,7 @@ static void print_details(Task *task, const Measurement *measurement)
         printf("  %lld more errors came during the warm-up\n",
                (long long)measurement->warm_up_errors);
     if (tally->errors > 0)
-        printf("  first error: %s\n", terminal_safe(task, tally->first_error));
+        printf("  first error: %s\n", quote_printable(task, tally->first_error));
 
     for (int64_t limit = first_band(latency); has_band(latency, limit); limit *= 2) {
         int64_t count = count_in_band(latency, limit);
@@ -130,30 +131,26 @@ static json_t *latency_as_json(const Histogram *latency)
                      (json_int_t)latency->highest, "histogram", bands);
 }
 
-static void set_count(json_t *object, const char *name, int64_t count)
-{
-    json_object_set_new(object, name, json_integer(count));
-}
-
 static json_t *measurement_as_json(Task *task, const Measurement *measurement)
 {
     const Tally *tally = &measurement->tally;
     json_t *object = json_pack("{s:s, s:f}", "workload", measurement->workload,
                                "accepted_per_second", rate_of(measurement));
-    set_count(object, "duration_us", measurement->duration);
-    set_count(object, "accepted", tally->accepted);
-    set_count(object, "conflicts", tally->conflicts);
-    set_count(object, "retries", tally->retries);
-    set_count(object, "errors", tally->errors);
-    set_count(object, "warm_up_errors", measurement->warm_up_errors);
-    set_count(object, "never_begun", measurement->never_begun);
-    set_count(object, "fewest_for_a_client", measurement->fewest);
-    set_count(object, "most_for_a_client", measurement->most);
-    set_count(object, "longest_pause_us", measurement->longest_pause);
-    set_count(object, "mean_response_bytes", tally->response_bytes / larger(tally->responses, 1));
+    json_set_int(object, "duration_us", measurement->duration);
+    json_set_int(object, "accepted", tally->accepted);
+    json_set_int(object, "conflicts", tally->conflicts);
+    json_set_int(object, "retries", tally->retries);
+    json_set_int(object, "errors", tally->errors);
+    json_set_int(object, "warm_up_errors", measurement->warm_up_errors);
+    json_set_int(object, "never_begun", measurement->never_begun);
+    json_set_int(object, "fewest_for_a_client", measurement->fewest);
+    json_set_int(object, "most_for_a_client", measurement->most);
+    json_set_int(object, "longest_pause_us", measurement->longest_pause);
+    json_set_int(object, "mean_response_bytes",
+                 tally->response_bytes / larger(tally->responses, 1));
     json_object_set_new(object, "latency_us", latency_as_json(&tally->latency));
     json_object_set_new(object, "first_error",
-                        tally->errors ? json_string(terminal_safe(task, tally->first_error))
+                        tally->errors ? json_string(quote_printable(task, tally->first_error))
                                       : json_null());
     return object;
 }
@@ -166,14 +163,14 @@ static json_t *check_as_json(const Options *options, const BenchResult *result)
         json_array_append_new(examples, json_string(findings->examples[i]));
 
     json_t *object = json_pack("{s:s}", "verdict", verdict_of(options, result));
-    set_count(object, "acknowledged", findings->answers[ANSWER_ACCEPTED]);
-    set_count(object, "refused", findings->answers[ANSWER_REFUSED]);
-    set_count(object, "in_doubt", findings->answers[ANSWER_IN_DOUBT]);
-    set_count(object, "settled_by_resend", findings->settled_by_resend);
-    set_count(object, "failed_tries", findings->failed_tries);
-    set_count(object, "lost", findings->faults[FAULT_LOST]);
-    set_count(object, "refused_but_landed", findings->faults[FAULT_REFUSED_BUT_LANDED]);
-    set_count(object, "stale_reads", findings->faults[FAULT_STALE_READ]);
+    json_set_int(object, "acknowledged", findings->answers[ANSWER_ACCEPTED]);
+    json_set_int(object, "refused", findings->answers[ANSWER_REFUSED]);
+    json_set_int(object, "in_doubt", findings->answers[ANSWER_IN_DOUBT]);
+    json_set_int(object, "settled_by_resend", findings->settled_by_resend);
+    json_set_int(object, "failed_tries", findings->failed_tries);
+    json_set_int(object, "lost", findings->faults[FAULT_LOST]);
+    json_set_int(object, "refused_but_landed", findings->faults[FAULT_REFUSED_BUT_LANDED]);
+    json_set_int(object, "stale_reads", findings->faults[FAULT_STALE_READ]);
     json_object_set_new(object, "examples", examples);
     return object;
 }

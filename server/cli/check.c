@@ -13,7 +13,7 @@ bool command_check(Task *task, Options *options)
     bool ok = site_open(task, options, terminal_show_progress, true, &site) &&
               (!options->roll_forward || site_check_standby(&site)) &&
               check_catalog(&site, &report);
-    terminal_show_progress(NULL, 1, NULL);
+    terminal_end_progress();
     if (!ok)
         return false;
     verdicts_print(task, options, &report);

@@ -2,18 +2,13 @@
 
 #include <stdio.h>
 
-#include "base/clock.h"
-
-json_int_t clean_up_seconds(int64_t ticks)
-{
-    return (ticks + SECOND - 1) / SECOND;
-}
+#include "cli/management.h"
 
 json_t *clean_up_request(const Options *options)
 {
     json_t *request = json_object();
     if (options_source(options, &options->older_than) == FROM_FLAG)
-        json_set_int(request, "older-than-seconds", clean_up_seconds(options->older_than));
+        json_set_int(request, "older-than-seconds", management_seconds(options->older_than));
     if (options_source(options, &options->retain_last) == FROM_FLAG)
         json_set_int(request, "retain-last", options->retain_last);
     return request;

@@ -1,6 +1,6 @@
 #include "cli/activity.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
-#include "cli/management.h"
 #include "cli/terminal.h"
 
 #define DETAIL "    "
@@ -14,11 +14,11 @@ static const char *name_of(Task *task, const json_t *writer)
 {
     if (!writer)
         return "a commit that was not found in the change log";
-    const char *principal = management_text(task, writer, "principal");
-    const char *application = management_text(task, writer, "application");
+    const char *principal = answer_text(task, writer, "principal");
+    const char *application = answer_text(task, writer, "application");
     const char *name = activity_engine(task, writer);
     if (!*name)
-        name = management_text(task, writer, "client");
+        name = answer_text(task, writer, "client");
     if (!*name)
         name = "an unnamed client";
     if (*principal)
@@ -28,31 +28,31 @@ static const char *name_of(Task *task, const json_t *writer)
 
 static void print_pair(Task *task, const json_t *pair)
 {
-    long long count = json_integer_value(json_object_get(pair, "count"));
-    const char *requirement = management_text(task, pair, "requirement");
+    long long count = answer_number(pair, "count");
+    const char *requirement = answer_text(task, pair, "requirement");
     printf("\n%s lost to %s\n", name_of(task, json_object_get(pair, "loser")),
            name_of(task, json_object_get(pair, "winner")));
     printf(DETAIL "%s%s%s, last at %s\n", terminal_count(task, count, "time"),
-           *requirement ? " on " : "", requirement, activity_time(task, pair, "last-at"));
-    printf(DETAIL "%s\n", management_text(task, pair, "advice"));
+           *requirement ? " on " : "", requirement, answer_time(task, pair, "last-at"));
+    printf(DETAIL "%s\n", answer_text(task, pair, "advice"));
 }
 
 static void print_winner(Task *task, const json_t *winner)
 {
-    const char *snapshot = management_text(task, winner, "snapshot-id");
+    const char *snapshot = answer_text(task, winner, "snapshot-id");
     printf(DETAIL "%slost to the %s of %s by %s%s%s\n",
-           json_is_true(json_object_get(winner, "certain")) ? "" : "probably ",
-           management_text(task, winner, "operation"), activity_time(task, winner, "at"),
+           answer_is_true(winner, "certain") ? "" : "probably ",
+           answer_text(task, winner, "operation"), answer_time(task, winner, "at"),
            name_of(task, winner), *snapshot ? ", which added snapshot " : "", snapshot);
 }
 
 static void print_refusal(Task *task, const json_t *refusal)
 {
     const json_t *winner = json_object_get(refusal, "winner");
-    printf("%s  %s%s\n", activity_time(task, refusal, "at"),
+    printf("%s  %s%s\n", answer_time(task, refusal, "at"),
            name_of(task, json_object_get(refusal, "loser")),
-           json_is_true(json_object_get(refusal, "in-transaction")) ? ", in a transaction" : "");
-    printf(DETAIL "%s\n", management_text(task, refusal, "message"));
+           answer_is_true(refusal, "in-transaction") ? ", in a transaction" : "");
+    printf(DETAIL "%s\n", answer_text(task, refusal, "message"));
     if (winner)
         print_winner(task, winner);
 }
@@ -67,7 +67,7 @@ static void print_conflicts(Task *task, const json_t *answer)
         return;
     }
     printf("%s on record, since %s.\n", terminal_count(task, (long long)count, "refused commit"),
-           activity_time(task, json_array_get(refusals, count - 1), "at"));
+           answer_time(task, json_array_get(refusals, count - 1), "at"));
     for (size_t i = 0; i < json_array_size(pairs); i++)
         print_pair(task, json_array_get(pairs, i));
 
@@ -81,11 +81,5 @@ bool command_conflicts(Task *task, Options *options)
     Subject subject;
     const json_t *answer =
         activity_open(task, options, &subject) ? activity_get(task, &subject, "conflicts") : NULL;
-    if (!answer)
-        return false;
-    if (options->json)
-        terminal_print_json(task, answer);
-    else
-        print_conflicts(task, answer);
-    return task_ok(task);
+    return answer_print(task, options, answer, print_conflicts);
 }

@@ -75,17 +75,16 @@ static void drain(Catalog *catalog)
 
 static void serve(Task *task, const Daemon *daemon)
 {
-    Api api = {.catalog = catalog_open(task, daemon->options)};
-    Catalog *catalog = api.catalog;
+    Catalog *catalog = catalog_open(task, daemon->options);
     if (!catalog ||
         !watch_start(task, &catalog->watch, catalog->pool, &catalog->proofs,
                      daemon->listener.uri) ||
         !recorder_start(task, catalog) || !housekeeping_start(task, catalog) ||
         !job_runner_start(task, catalog) || !scheduler_start(task, catalog) ||
-        (daemon->options->journal && !shipper_start(task, api.catalog)))
+        (daemon->options->journal && !shipper_start(task, catalog)))
         return;
-    HttpService service = {daemon->options, &api.catalog->request_memory, api_handle, api_screen,
-                           &api};
+    Api api = {.catalog = catalog};
+    HttpService service = {daemon->options, &catalog->request_memory, api_handle, api_screen, &api};
     HttpServer *server = http_server_start(task, &daemon->listener, &service);
     if (!server)
         return;

@@ -6,6 +6,7 @@
 #include <sys/file.h>
 
 #include "base/folders.h"
+#include "base/quote.h"
 #include "cli/commands.h"
 #include "cli/daemon.h"
 #include "cli/private_postgres.h"
@@ -55,7 +56,7 @@ static void announce(Task *task, void *context)
                                             private_postgres_public_url(task, dev->postgres)));
         return;
     }
-    printf("icekeel serves %s, with its data in %s\n\n", uri, terminal_safe(task, dev->folder));
+    printf("icekeel serves %s, with its data in %s\n\n", uri, quote_printable(task, dev->folder));
     print_engine_settings(uri);
     printf("The console is at %s/ui\nPress Ctrl-C to stop.\n", uri);
     fflush(stdout);
@@ -96,7 +97,11 @@ static bool is_under_nohup(void)
 bool command_dev(Task *task, Options *options)
 {
     daemon_hold_signals();
-    Dev dev = {.daemon = {options, {0}, announce, check_postgres, &dev, !is_under_nohup()}};
+    Dev dev = {.daemon = {.options = options,
+                          .announce = announce,
+                          .check_child = check_postgres,
+                          .context = &dev,
+                          .stops_on_hangup = !is_under_nohup()}};
     if (!listener_open(task, options->listen, true, &dev.daemon.listener))
         return false;
 

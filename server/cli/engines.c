@@ -1,8 +1,8 @@
 #include "cli/engines.h"
 
 #include "cli/activity.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
-#include "cli/management.h"
 #include "cli/terminal.h"
 
 #define USE_ROW "%-*s  %-20s  %-20s  %-20s  %s\n"
@@ -10,10 +10,10 @@
 
 static const char *short_title(Task *task, const json_t *engine)
 {
-    const char *library = management_text(task, engine, "iceberg-version");
-    const char *principal = management_text(task, engine, "principal");
+    const char *library = answer_text(task, engine, "iceberg-version");
+    const char *principal = answer_text(task, engine, "principal");
     const char *title = activity_engine(task, engine);
-    if (*library && !text_equal(library, management_text(task, engine, "engine-version")))
+    if (*library && !text_equal(library, answer_text(task, engine, "engine-version")))
         title = task_format(task, "%s (Iceberg %s)", title, library);
     return *principal ? task_format(task, "%s as %s", title, principal) : title;
 }
@@ -23,8 +23,8 @@ static const char *title_of(Task *task, const json_t *engines, size_t place)
 {
     const json_t *engine = json_array_get(engines, place);
     const char *title = short_title(task, engine);
-    const char *client = management_text(task, engine, "client");
-    bool is_vague = text_equal(management_text(task, engine, "engine"), "unknown");
+    const char *client = answer_text(task, engine, "client");
+    bool is_vague = text_equal(answer_text(task, engine, "engine"), "unknown");
     for (size_t i = 0; i < json_array_size(engines) && !is_vague; i++)
         is_vague = i != place && text_equal(title, short_title(task, json_array_get(engines, i)));
     return is_vague && *client ? task_format(task, "%s [%s]", title, client) : title;
@@ -40,11 +40,11 @@ static int widest_title(Task *task, const json_t *engines)
 
 static const char *retries_of(Task *task, const json_t *engine)
 {
-    long long commits = json_integer_value(json_object_get(engine, "reported-commits"));
-    long long attempts = json_integer_value(json_object_get(engine, "most-attempts"));
+    long long commits = answer_number(engine, "reported-commits");
+    long long attempts = answer_number(engine, "most-attempts");
     if (commits == 0)
         return "-";
-    const char *sum = task_format(task, "%s in %s", management_text(task, engine, "retries"),
+    const char *sum = task_format(task, "%s in %s", answer_text(task, engine, "retries"),
                                   terminal_count(task, commits, "commit"));
     return attempts > 1 ? task_format(task, "%s, at most %lld in one", sum, attempts - 1) : sum;
 }
@@ -55,9 +55,9 @@ static void print_use(Task *task, const json_t *engines)
     printf(USE_ROW, width, "ENGINE", "FIRST SEEN", "LAST READ", "LAST WRITE", "RETRIES");
     for (size_t i = 0; i < json_array_size(engines); i++) {
         const json_t *engine = json_array_get(engines, i);
-        printf(USE_ROW, width, title_of(task, engines, i),
-               activity_time(task, engine, "first-seen"), activity_time(task, engine, "last-read"),
-               activity_time(task, engine, "last-write"), retries_of(task, engine));
+        printf(USE_ROW, width, title_of(task, engines, i), answer_time(task, engine, "first-seen"),
+               answer_time(task, engine, "last-read"), answer_time(task, engine, "last-write"),
+               retries_of(task, engine));
     }
 }
 
@@ -68,9 +68,8 @@ static void print_readability(Task *task, const json_t *engines)
     for (size_t i = 0; i < json_array_size(engines); i++) {
         const json_t *engine = json_array_get(engines, i);
         printf(UPGRADE_ROW, width, title_of(task, engines, i),
-               activity_time(task, engine, "last-seen"),
-               management_text(task, engine, "reads-format"),
-               management_text(task, engine, "reason"));
+               answer_time(task, engine, "last-seen"), answer_text(task, engine, "reads-format"),
+               answer_text(task, engine, "reason"));
     }
 }
 
@@ -86,7 +85,7 @@ static void print_answer(Task *task, const Options *options, const json_t *answe
         puts("No engine has been seen on this table.");
     else
         print_engines(task, engines);
-    if (json_is_true(json_object_get(answer, "limit-reached")))
+    if (answer_is_true(answer, "limit-reached"))
         puts("The list is full, so engines that were seen earlier may be missing.");
 }
 
@@ -105,8 +104,8 @@ static long long count_with(Task *task, const json_t *answer, const char *readab
     const json_t *engines = json_object_get(answer, "engines");
     long long count = 0;
     for (size_t i = 0; i < json_array_size(engines); i++)
-        count += text_equal(management_text(task, json_array_get(engines, i), "reads-format"),
-                            readability);
+        count +=
+            text_equal(answer_text(task, json_array_get(engines, i), "reads-format"), readability);
     return count;
 }
 
@@ -133,7 +132,7 @@ bool engines_print_upgrade(Task *task, Subject *subject)
         return fail(task, ERR_UNPROCESSABLE,
                     "%s cannot read format version %lld; upgrade engines before the table",
                     terminal_count(task, unable, "engine"), version);
-    if (json_is_true(json_object_get(answer, "limit-reached")))
+    if (answer_is_true(answer, "limit-reached"))
         return fail(task, ERR_UNPROCESSABLE,
                     "The list of engines is full, so one that cannot read format version %lld may "
                     "be missing",

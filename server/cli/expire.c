@@ -1,37 +1,32 @@
+#include "base/quote.h"
+#include "cli/answer.h"
 #include "cli/clean_up.h"
 #include "cli/commands.h"
-#include "cli/management.h"
+#include "cli/proposal.h"
 #include "cli/terminal.h"
-#include "cli/undo.h"
 
-static size_t length_of(const json_t *answer, const char *member)
+static bool has_changes(const json_t *answer)
 {
-    return json_array_size(json_object_get(answer, member));
-}
-
-static bool changes(const json_t *answer)
-{
-    return length_of(answer, "snapshots-removed") + length_of(answer, "refs-removed") > 0;
+    return answer_length(answer, "snapshots-removed") + answer_length(answer, "refs-removed") > 0;
 }
 
 static void print(Task *task, FILE *output, const Subject *subject, const json_t *answer,
                   bool is_plan)
 {
-    const char *name = terminal_safe(task, subject->typed);
-    const char *kept = terminal_count(
-        task, json_integer_value(json_object_get(answer, "snapshots-kept")), "snapshot");
-    if (!changes(answer)) {
+    const char *name = quote_printable(task, subject->typed);
+    const char *kept = terminal_count(task, answer_number(answer, "snapshots-kept"), "snapshot");
+    if (!has_changes(answer)) {
         fprintf(output, "Nothing of %s has expired; it has %s.\n", name, kept);
         return;
     }
     fprintf(output, "%s %s of %s, and %s %s.\n", is_plan ? "Would expire" : "Expired",
-            terminal_count(task, (long long)length_of(answer, "snapshots-removed"), "snapshot"),
+            terminal_count(task, (long long)answer_length(answer, "snapshots-removed"), "snapshot"),
             name, is_plan ? "keep" : "kept", kept);
     const json_t *refs = json_object_get(answer, "refs-removed");
     for (size_t i = 0; i < json_array_size(refs); i++)
         fprintf(output, "%s the branch or tag %s, which is past its max-ref-age-ms.\n",
                 is_plan ? "Would remove" : "Removed",
-                terminal_safe(task, json_string_value(json_array_get(refs, i))));
+                quote_printable(task, json_string_value(json_array_get(refs, i))));
     if (!is_plan)
         fputs("A job deletes their files after --deletion-grace; see icekeel jobs. Until then, "
               "icekeel rewind can undo this.\n",
@@ -43,9 +38,9 @@ bool command_expire(Task *task, Options *options)
     Subject subject;
     if (!subject_read_table(task, options, &subject))
         return false;
-    Undo expiry = {.route = subject_table_route(task, &subject, "expire"),
-                   .question = "Expire them?",
-                   .changes = changes,
-                   .print = print};
-    return undo_run(task, &subject, &expiry, clean_up_request(options));
+    Proposal proposal = {.route = subject_table_route(task, &subject, "expire"),
+                         .question = "Expire them?",
+                         .has_changes = has_changes,
+                         .print = print};
+    return proposal_run(task, &subject, &proposal, clean_up_request(options));
 }

@@ -2,7 +2,10 @@
 
 #include <errno.h>
 
+#include "base/quote.h"
 #include "catalog/names.h"
+#include "cli/action.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
 #include "cli/management.h"
 #include "cli/subject.h"
@@ -29,18 +32,10 @@ static const char *route_of(Task *task, Identifier name)
                        name.name ? "/" : "", name.name ? url_encode(task, name.name) : "");
 }
 
-static bool open_catalog(Task *task, const Options *options, RestClient *client)
-{
-    RestCatalog *catalog = task_alloc(task, 1, sizeof *catalog);
-    RestCatalog management;
-    return catalog && management_find_warehouse(task, options, catalog, &management) &&
-           rest_open(task, catalog, client);
-}
-
 static json_t *load(Task *task, const Subject *subject)
 {
     RestClient client;
-    return open_catalog(task, subject->options, &client)
+    return management_open_catalog(task, subject->options, &client)
                ? rest_call(task, &client, "GET", route_of(task, subject->name), NULL)
                : NULL;
 }
@@ -49,7 +44,7 @@ static bool list(Task *task, const Options *options)
 {
     Identifier name = {namespace_from_text(task, options->operands.items[1]), NULL};
     RestClient client;
-    if (!name.namespace_path || !open_catalog(task, options, &client))
+    if (!name.namespace_path || !management_open_catalog(task, options, &client))
         return false;
     Paging paging = {route_of(task, name), "identifiers", PAGE_SIZE, INT64_MAX};
     const json_t *identifiers = paging_call(task, &paging, &client);
@@ -74,7 +69,7 @@ static void print_lines(Task *task, const char *indent, const char *text)
     Span rest = span_of(text ? text : "");
     for (Span line; text_next_line(&rest, &line);) {
         line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
-        printf("%s%s\n", indent, terminal_safe(task, task_copy_text(task, line)));
+        printf("%s%s\n", indent, quote_printable(task, task_copy_text(task, line)));
     }
 }
 
@@ -83,9 +78,9 @@ static void print_version(Task *task, const json_t *version)
     const json_t *representations = json_object_get(version, "representations");
     for (size_t i = 0; i < json_array_size(representations); i++) {
         const json_t *representation = json_array_get(representations, i);
-        printf("  version %s for %s:\n", management_text(task, version, "version-id"),
-               management_text(task, representation, "dialect"));
-        print_lines(task, "    ", json_string_value(json_object_get(representation, "sql")));
+        printf("  version %s for %s:\n", answer_text(task, version, "version-id"),
+               answer_text(task, representation, "dialect"));
+        print_lines(task, "    ", answer_raw_text(representation, "sql"));
     }
 }
 
@@ -95,13 +90,13 @@ static void print_definition(Task *task, const char *name, const json_t *definit
     printf("\n%s(", name);
     for (size_t i = 0; i < json_array_size(parameters); i++) {
         const json_t *parameter = json_array_get(parameters, i);
-        printf("%s%s %s", i > 0 ? ", " : "", management_text(task, parameter, "name"),
-               management_text(task, parameter, "type"));
+        printf("%s%s %s", i > 0 ? ", " : "", answer_text(task, parameter, "name"),
+               answer_text(task, parameter, "type"));
     }
-    bool is_table = text_equal(management_text(task, definition, "function-type"), "udtf");
+    bool is_table = text_equal(answer_text(task, definition, "function-type"), "udtf");
     printf(") returns %s%s\n", is_table ? "rows of " : "",
-           management_text(task, definition, "return-type"));
-    print_lines(task, "  ", json_string_value(json_object_get(definition, "doc")));
+           answer_text(task, definition, "return-type"));
+    print_lines(task, "  ", answer_raw_text(definition, "doc"));
 
     const json_t *versions = json_object_get(definition, "versions");
     for (size_t i = 0; i < json_array_size(versions); i++) {
@@ -122,9 +117,9 @@ static bool show(Task *task, const Options *options)
         return task_ok(task);
 
     const json_t *metadata = json_object_get(answer, "metadata");
-    const char *name = terminal_safe(task, subject.typed);
-    printf("%s (UUID %s)\n", name, management_text(task, metadata, "function-uuid"));
-    print_lines(task, "  ", json_string_value(json_object_get(metadata, "doc")));
+    const char *name = quote_printable(task, subject.typed);
+    printf("%s (UUID %s)\n", name, answer_text(task, metadata, "function-uuid"));
+    print_lines(task, "  ", answer_raw_text(metadata, "doc"));
     const json_t *definitions = json_object_get(metadata, "definitions");
     for (size_t i = 0; i < json_array_size(definitions); i++)
         print_definition(task, name, json_array_get(definitions, i));
@@ -175,7 +170,7 @@ static json_t *post(Task *task, Subject *subject, json_t *request, bool overwrit
 
 static bool has_action(Task *task, const json_t *answer, const char *action)
 {
-    return text_equal(management_text(task, answer, "action"), action);
+    return text_equal(answer_text(task, answer, "action"), action);
 }
 
 static json_t *register_if_agreed(Task *task, Subject *subject, json_t *request)
@@ -186,8 +181,8 @@ static json_t *register_if_agreed(Task *task, Subject *subject, json_t *request)
         return plan;
     bool replaces = has_action(task, plan, "replace");
     const char *question =
-        task_format(task, "Replace the function %s?", terminal_safe(task, subject->typed));
-    return !replaces || terminal_confirm(task, question)
+        task_format(task, "Replace the function %s?", quote_printable(task, subject->typed));
+    return !replaces || terminal_confirm(task, options, question)
                ? post(task, subject, request, replaces, false)
                : NULL;
 }
@@ -220,9 +215,8 @@ static bool register_file(Task *task, const Options *options)
 static bool drop_if_agreed(Task *task, Subject *subject)
 {
     const char *question =
-        task_format(task, "Drop the function %s?", terminal_safe(task, subject->typed));
-    return (subject->options->yes || terminal_confirm(task, question)) &&
-           subject_connect(task, subject) &&
+        task_format(task, "Drop the function %s?", quote_printable(task, subject->typed));
+    return terminal_confirm(task, subject->options, question) && subject_connect(task, subject) &&
            rest_call(task, &subject->client, "DELETE", route_of(task, subject->name), NULL);
 }
 
@@ -257,5 +251,5 @@ bool command_function(Task *task, Options *options)
         {"register", " NS.FUNCTION FILE", register_file},
         {"drop", " NS.FUNCTION", drop},
     };
-    return management_run_action(task, options, actions, COUNT_OF(actions));
+    return action_run(task, options, actions, COUNT_OF(actions));
 }

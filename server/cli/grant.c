@@ -6,6 +6,7 @@
 #include "auth/privilege.h"
 #include "catalog/grants.h"
 #include "catalog/names.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
 #include "cli/management.h"
 #include "cli/subject.h"
@@ -14,8 +15,8 @@
 
 static const char *display_object(Task *task, const json_t *on)
 {
-    const char *kind = management_text(task, on, "kind");
-    const char *warehouse = management_text(task, on, "warehouse");
+    const char *kind = answer_text(task, on, "kind");
+    const char *warehouse = answer_text(task, on, "warehouse");
     if (!json_object_get(on, "namespace"))
         return task_format(task, "the %s%s%s", kind, *warehouse ? " " : "", warehouse);
     bool is_default = text_equal(warehouse, DEFAULT_WAREHOUSE);
@@ -28,8 +29,8 @@ void grant_print_all(Task *task, const char *before, const json_t *grants)
 {
     for (size_t i = 0; i < json_array_size(grants); i++) {
         const json_t *grant = json_array_get(grants, i);
-        printf("%s%s: %s on %s%s\n", before, management_text(task, grant, "grantee"),
-               management_text(task, grant, "privilege"),
+        printf("%s%s: %s on %s%s\n", before, answer_text(task, grant, "grantee"),
+               answer_text(task, grant, "privilege"),
                display_object(task, json_object_get(grant, "on")),
                json_object_get(grant, "dormant") ? ", which is dropped" : "");
     }
@@ -148,9 +149,9 @@ bool command_grants(Task *task, Options *options)
 
 static void print_explanation(Task *task, const json_t *answer)
 {
-    bool is_allowed = json_is_true(json_object_get(answer, "allowed"));
-    printf("%s %s the privilege %s on %s%s\n", management_text(task, answer, "grantee"),
-           is_allowed ? "has" : "lacks", management_text(task, answer, "privilege"),
+    bool is_allowed = answer_is_true(answer, "allowed");
+    printf("%s %s the privilege %s on %s%s\n", answer_text(task, answer, "grantee"),
+           is_allowed ? "has" : "lacks", answer_text(task, answer, "privilege"),
            display_object(task, json_object_get(answer, "on")), is_allowed ? ", from:" : ".");
     grant_print_all(task, "  ", json_object_get(answer, "because"));
     if (is_allowed)
@@ -181,9 +182,5 @@ bool command_explain(Task *task, Options *options)
                              names_grantee ? json_text(operands.items[0]) : NULL, "privilege",
                              privilege, "on", on);
     const json_t *answer = management_call(task, options, "POST", "/grants/explain", body);
-    if (answer && options->json)
-        terminal_print_json(task, answer);
-    else if (answer)
-        print_explanation(task, answer);
-    return answer != NULL;
+    return answer_print(task, options, answer, print_explanation);
 }

@@ -1,10 +1,9 @@
 #include "iceberg/guardrails.h"
 
+#include "cli/action.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
 #include "cli/management.h"
-#include "cli/subject.h"
-#include "cli/terminal.h"
-#include "client/call.h"
 
 static json_t *parse_version(Task *task, const char *rule, const char *text)
 {
@@ -45,8 +44,13 @@ static json_t *read_changes(Task *task, const Options *options)
     return changes;
 }
 
-static void print_rules(Task *task, Guardrails rules)
+static void print_rules(Task *task, const json_t *answer)
 {
+    Guardrails rules = {
+        .default_format_version = (int)answer_number(answer, RULE_DEFAULT_FORMAT),
+        .max_format_version = (int)answer_number(answer, RULE_MAX_FORMAT),
+        .strict_schema = answer_is_true(answer, RULE_STRICT_SCHEMA),
+    };
     printf("%-24s%d%s\n", RULE_DEFAULT_FORMAT, guardrails_default_format(rules),
            rules.default_format_version ? "" : " (not set)");
     printf("%-24s%s\n", RULE_MAX_FORMAT,
@@ -54,27 +58,13 @@ static void print_rules(Task *task, Guardrails rules)
     printf("%-24s%s\n", RULE_STRICT_SCHEMA, rules.strict_schema ? "on" : "off");
 }
 
-static Guardrails read_answer(const json_t *answer)
-{
-    return (Guardrails){
-        (int)json_integer_value(json_object_get(answer, RULE_DEFAULT_FORMAT)),
-        (int)json_integer_value(json_object_get(answer, RULE_MAX_FORMAT)),
-        json_is_true(json_object_get(answer, RULE_STRICT_SCHEMA)),
-    };
-}
-
 static bool call_and_print(Task *task, const Options *options, const char *method,
                            const json_t *body)
 {
-    Subject warehouse = {.options = options};
-    if (!task_ok(task) || !subject_connect(task, &warehouse))
+    if (!task_ok(task))
         return false;
-    json_t *answer = rest_call(task, &warehouse.client, method, "/guardrails", body);
-    if (answer && options->json)
-        terminal_print_json(task, answer);
-    else if (answer)
-        print_rules(task, read_answer(answer));
-    return task_ok(task);
+    json_t *answer = management_call_warehouse(task, options, method, "/guardrails", body);
+    return answer_print(task, options, answer, print_rules);
 }
 
 static bool show(Task *task, const Options *options)
@@ -95,5 +85,5 @@ static bool set(Task *task, const Options *options)
 bool command_guardrails(Task *task, Options *options)
 {
     static const Action actions[] = {{"show", "", show}, {"set", "", set}};
-    return management_run_action(task, options, actions, COUNT_OF(actions));
+    return action_run(task, options, actions, COUNT_OF(actions));
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/units.h"
-#include "cli/management.h"
+#include "cli/answer.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
 
@@ -17,19 +17,14 @@ enum {
     WIDEST_NAME_COLUMN = 40
 };
 
-static long long figure(const json_t *object, const char *name)
+static const char *size_text(Task *task, const json_t *object, const char *name)
 {
-    return json_integer_value(json_object_get(object, name));
+    return size_as_text(task, answer_number(object, name));
 }
 
-static const char *size(Task *task, const json_t *object, const char *name)
+static const char *count_text(Task *task, const json_t *object, const char *name, const char *noun)
 {
-    return size_as_text(task, figure(object, name));
-}
-
-static const char *count(Task *task, const json_t *object, const char *name, const char *noun)
-{
-    return terminal_count(task, figure(object, name), noun);
+    return terminal_count(task, answer_number(object, name), noun);
 }
 
 static const json_t *group_of(const json_t *report, const char *group)
@@ -39,51 +34,54 @@ static const json_t *group_of(const json_t *report, const char *group)
 
 long long health_figure(const json_t *report, const char *group, const char *name)
 {
-    return figure(group_of(report, group), name);
+    return answer_number(group_of(report, group), name);
 }
 
 static void print_history(Task *task, const json_t *snapshots, const json_t *metadata)
 {
     printf(LABEL "%lld: %lld from the last day, %lld from the last week, %lld past retention\n",
-           "Snapshots", figure(snapshots, "count"), figure(snapshots, "last-day"),
-           figure(snapshots, "last-week"), figure(snapshots, "expirable"));
+           "Snapshots", answer_number(snapshots, "count"), answer_number(snapshots, "last-day"),
+           answer_number(snapshots, "last-week"), answer_number(snapshots, "expirable"));
     printf(LABEL "%s: %s for snapshots, of which %s from the last day\n", "Metadata",
-           size(task, metadata, "bytes"), size(task, metadata, "snapshot-bytes"),
-           size(task, metadata, "snapshot-bytes-last-day"));
+           size_text(task, metadata, "bytes"), size_text(task, metadata, "snapshot-bytes"),
+           size_text(task, metadata, "snapshot-bytes-last-day"));
 }
 
 static void print_files(Task *task, const json_t *files)
 {
-    bool is_counted = text_equal(management_text(task, files, "source"), "manifests");
-    printf(LABEL "%s, %s, %s%s\n", "Data", count(task, files, "data-files", "file"),
-           size(task, files, "data-bytes"), count(task, files, "rows", "row"),
+    bool is_counted = text_equal(answer_text(task, files, "source"), "manifests");
+    printf(LABEL "%s, %s, %s%s\n", "Data", count_text(task, files, "data-files", "file"),
+           size_text(task, files, "data-bytes"), count_text(task, files, "rows", "row"),
            is_counted ? "" : " (by the snapshot's summary)");
-    printf(LABEL "%s, %s", "Deletes", count(task, files, "delete-files", "file"),
-           count(task, files, "deleted-rows", "row"));
-    if (is_counted && figure(files, "delete-files") > 0)
+    printf(LABEL "%s, %s", "Deletes", count_text(task, files, "delete-files", "file"),
+           count_text(task, files, "deleted-rows", "row"));
+    if (is_counted && answer_number(files, "delete-files") > 0)
         printf(" (position: %lld, equality: %lld, vectors: %lld)",
-               figure(files, "position-delete-files"), figure(files, "equality-delete-files"),
-               figure(files, "deletion-vectors"));
+               answer_number(files, "position-delete-files"),
+               answer_number(files, "equality-delete-files"),
+               answer_number(files, "deletion-vectors"));
     putchar('\n');
 }
 
 static void print_partitions(Task *task, const json_t *partitions, const json_t *specs)
 {
-    printf(LABEL "%lld: the median has %s and %s\n", "Partitions", figure(partitions, "count"),
-           count(task, partitions, "median-files", "file"), size(task, partitions, "median-bytes"));
+    printf(LABEL "%lld: the median has %s and %s\n", "Partitions",
+           answer_number(partitions, "count"), count_text(task, partitions, "median-files", "file"),
+           size_text(task, partitions, "median-bytes"));
     const json_t *fullest = json_object_get(partitions, "fullest");
     for (size_t i = 0; i < json_array_size(fullest) && i < PARTITIONS_SHOWN; i++) {
         const json_t *partition = json_array_get(fullest, i);
-        const char *name = management_text(task, partition, "partition");
+        const char *name = answer_text(task, partition, "partition");
         if (*name)
-            printf(LABEL "%s: %s, %s\n", "", name, count(task, partition, "data-files", "file"),
-                   size(task, partition, "data-bytes"));
+            printf(LABEL "%s: %s, %s\n", "", name,
+                   count_text(task, partition, "data-files", "file"),
+                   size_text(task, partition, "data-bytes"));
     }
     for (size_t i = 0; json_array_size(specs) > 1 && i < json_array_size(specs); i++) {
         const json_t *spec = json_array_get(specs, i);
-        printf(LABEL "%lld%s: %s, %s\n", i == 0 ? "Specs" : "", figure(spec, "spec-id"),
-               json_is_true(json_object_get(spec, "is-current")) ? " (current)" : "",
-               count(task, spec, "data-files", "file"), size(task, spec, "data-bytes"));
+        printf(LABEL "%lld%s: %s, %s\n", i == 0 ? "Specs" : "", answer_number(spec, "spec-id"),
+               answer_is_true(spec, "is-current") ? " (current)" : "",
+               count_text(task, spec, "data-files", "file"), size_text(task, spec, "data-bytes"));
     }
 }
 
@@ -92,12 +90,12 @@ static void print_sizes(Task *task, const json_t *report)
     const json_t *classes = group_of(report, "file-sizes");
     long long total = health_figure(report, "files", "data-files");
     printf(LABEL "against the target of %s\n", "File sizes",
-           size(task, json_object_get(report, "statistics"), "target-file-size-bytes"));
+           size_text(task, json_object_get(report, "statistics"), "target-file-size-bytes"));
     for (size_t i = 0; i < json_array_size(classes); i++) {
-        const json_t *class = json_array_get(classes, i);
-        long long from = figure(class, "from-percent");
-        long long below = figure(class, "below-percent");
-        long long files = figure(class, "data-files");
+        const json_t *size_class = json_array_get(classes, i);
+        long long from = answer_number(size_class, "from-percent");
+        long long below = answer_number(size_class, "below-percent");
+        long long files = answer_number(size_class, "data-files");
         int width = (int)((files * (long long)strlen(BAR) + total - 1) / total);
         printf(LABEL "%8s  %7lld%s%.*s\n", "",
                below ? task_format(task, "%lld-%lld%%", from, below)
@@ -122,21 +120,20 @@ static void print_wrapped(Task *task, const char *text)
 
 static void print_finding(Task *task, const json_t *finding)
 {
-    printf("\n%s: %s%s\n", management_text(task, finding, "severity"),
-           management_text(task, finding, "id"),
-           json_is_true(json_object_get(finding, "is-estimate")) ? " (an estimate)" : "");
-    print_wrapped(task, management_text(task, finding, "summary"));
-    print_wrapped(task, management_text(task, finding, "why"));
+    printf("\n%s: %s%s\n", answer_text(task, finding, "severity"), answer_text(task, finding, "id"),
+           answer_is_true(finding, "is-estimate") ? " (an estimate)" : "");
+    print_wrapped(task, answer_text(task, finding, "summary"));
+    print_wrapped(task, answer_text(task, finding, "why"));
 
     const json_t *commands = json_object_get(finding, "commands");
-    const char *last_tool = NULL;
+    const char *last_tool = "";
     for (size_t i = 0; i < json_array_size(commands); i++) {
         const json_t *command = json_array_get(commands, i);
-        const char *tool = management_text(task, command, "tool");
-        bool is_shell = text_equal(tool, "icekeel");
-        if (!text_equal(tool, last_tool))
+        const char *tool = answer_text(task, command, "tool");
+        bool is_shell = strcmp(tool, "icekeel") == 0;
+        if (strcmp(tool, last_tool) != 0)
             printf("  With %s:\n", tool);
-        printf("    %s%s\n", management_text(task, command, "text"), is_shell ? "" : ";");
+        printf("    %s%s\n", answer_text(task, command, "text"), is_shell ? "" : ";");
         last_tool = tool;
     }
 }
@@ -147,8 +144,8 @@ void health_print_report(Task *task, const json_t *report)
     printf(LABEL "%s\n", "Table", subject_display(task, report));
     print_history(task, group_of(report, "snapshots"), group_of(report, "metadata"));
     if (json_object_get(manifests, "count"))
-        printf(LABEL "%lld, %s\n", "Manifests", figure(manifests, "count"),
-               size(task, manifests, "bytes"));
+        printf(LABEL "%lld, %s\n", "Manifests", answer_number(manifests, "count"),
+               size_text(task, manifests, "bytes"));
     else if (manifests)
         printf(LABEL "unknown, since their list could not be read\n", "Manifests");
     if (group_of(report, "files"))
@@ -170,7 +167,7 @@ static const char *list_findings(Task *task, const json_t *findings)
     Buffer ids = buffer_new(&task->arena);
     for (size_t i = 0; i < json_array_size(findings); i++) {
         buffer_append_text(&ids, i > 0 ? ", " : "");
-        buffer_append_text(&ids, management_text(task, json_array_get(findings, i), "id"));
+        buffer_append_text(&ids, answer_text(task, json_array_get(findings, i), "id"));
     }
     return buffer_text(&ids);
 }
@@ -186,9 +183,9 @@ void health_print_ranking(Task *task, const json_t *reports)
     for (size_t i = 0; i < json_array_size(reports); i++) {
         const json_t *report = json_array_get(reports, i);
         const json_t *findings = json_object_get(report, "findings");
-        printf(RANKING_ROW, management_text(task, json_array_get(findings, 0), "severity"),
-               management_text(task, group_of(report, "snapshots"), "count"),
-               management_text(task, group_of(report, "files"), "data-files"), (int)width,
+        printf(RANKING_ROW, answer_text(task, json_array_get(findings, 0), "severity"),
+               answer_text(task, group_of(report, "snapshots"), "count"),
+               answer_text(task, group_of(report, "files"), "data-files"), (int)width,
                subject_display(task, report), list_findings(task, findings));
     }
 }

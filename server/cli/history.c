@@ -1,5 +1,5 @@
+#include "cli/answer.h"
 #include "cli/commands.h"
-#include "cli/management.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
 #include "client/paging.h"
@@ -43,7 +43,7 @@ static void print_snapshots(const char *verb, const json_t *ids)
 static const char *after_word(Task *task, const char *word, const json_t *change,
                               const char *member)
 {
-    const char *text = management_text(task, change, member);
+    const char *text = answer_text(task, change, member);
     return *text ? task_format(task, " %s %s", word, text) : "";
 }
 
@@ -52,8 +52,8 @@ static void print_change(Task *task, const json_t *change)
     const json_t *old_name = json_object_get(change, "renamed-from");
     const char *author = task_format(task, "%s%s", after_word(task, "by", change, "principal"),
                                      after_word(task, "with", change, "client"));
-    printf(ROW, management_text(task, change, "at"), management_text(task, change, "operation"),
-           management_text(task, change, "kind"), subject_display(task, change), author);
+    printf(ROW, answer_text(task, change, "at"), answer_text(task, change, "operation"),
+           answer_text(task, change, "kind"), subject_display(task, change), author);
     if (old_name)
         printf(DETAIL "renamed from %s\n", subject_display(task, old_name));
     print_snapshots("added", json_object_get(change, "snapshots-added"));

@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "base/quote.h"
 #include "catalog/names.h"
 #include "cli/commands.h"
 #include "cli/management.h"
@@ -18,7 +19,7 @@ static size_t count_of(const Inventory *inventory, ImportOutcome outcome)
 static void print_row(Task *task, const char *verdict, const ImportItem *item)
 {
     printf(ROW, verdict, import_item_kind(item),
-           terminal_safe(task, name_as_typed(task, item->name.namespace_path, item->name.name)));
+           quote_printable(task, name_as_typed(task, item->name.namespace_path, item->name.name)));
 }
 
 static void print_totals(const Inventory *inventory, bool dry_run)
@@ -41,7 +42,7 @@ static void print_text(Task *task, const Options *options, const ImportResult *r
         if (item->note || (item->outcome != IMPORT_UNCHANGED && item->outcome != IMPORT_NOT_TRIED))
             print_row(task, import_outcome_name(item->outcome), item);
         if (item->note)
-            printf("%12s%s\n", "", terminal_safe(task, item->note));
+            printf("%12s%s\n", "", quote_printable(task, item->note));
     }
     print_totals(&result->inventory, options->dry_run);
     if (result->was_compared)
@@ -57,9 +58,7 @@ static void open_item(Task *task, Buffer *out, const ImportItem *item)
     buffer_append_json_comma(out);
     buffer_append_char(out, '{');
     buffer_append_json_text(out, "kind", import_item_kind(item));
-    buffer_append_json_key(out, "namespace");
-    json_append(out, json_from_texts(text_split(task, item->name.namespace_path, LEVEL_SEPARATOR)));
-    buffer_append_json_text(out, "name", item->name.name);
+    identifier_append_json(task, out, item->name);
     buffer_append_json_text(out, "metadata-location", item->location);
 }
 
@@ -109,7 +108,7 @@ bool command_import(Task *task, Options *options)
 
     ImportResult result;
     import_run(task, options, &target, terminal_show_progress, &result);
-    terminal_show_progress(NULL, 0, NULL);
+    terminal_end_progress();
     Error error = task_take_error(task);
     if (result.has_begun)
         (options->json ? print_json : print_text)(task, options, &result);

@@ -1,3 +1,5 @@
+#include "cli/action.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
 #include "cli/management.h"
 #include "cli/terminal.h"
@@ -7,17 +9,16 @@
 
 static void print_job(Task *task, const json_t *job)
 {
-    const char *owner = task_format(task, "%s: %s", management_text(task, job, "warehouse"),
-                                    management_text(task, job, "relation"));
-    printf(ROW, management_text(task, job, "id"), management_text(task, job, "kind"),
-           management_text(task, job, "state"), management_text(task, job, "due-at"),
-           management_text(task, job, "files-deleted"), management_text(task, job, "files-spared"),
-           owner);
+    const char *owner = task_format(task, "%s: %s", answer_text(task, job, "warehouse"),
+                                    answer_text(task, job, "relation"));
+    printf(ROW, answer_text(task, job, "id"), answer_text(task, job, "kind"),
+           answer_text(task, job, "state"), answer_text(task, job, "due-at"),
+           answer_text(task, job, "files-deleted"), answer_text(task, job, "files-spared"), owner);
     if (json_object_get(job, "held-by-backup"))
         printf("%10sIt waits until the backup %s is pruned.\n", "",
-               management_text(task, job, "held-by-backup"));
+               answer_text(task, job, "held-by-backup"));
     if (json_object_get(job, "note"))
-        printf("%10s%s\n", "", management_text(task, job, "note"));
+        printf("%10s%s\n", "", answer_text(task, job, "note"));
 }
 
 static void print_jobs(Task *task, const json_t *answer)
@@ -31,7 +32,7 @@ static void print_jobs(Task *task, const json_t *answer)
         print_job(task, json_array_get(jobs, i));
     if (json_is_string(json_object_get(answer, "next-page-token")))
         puts("Older jobs are left out; narrow the list with --state.");
-    if (json_is_true(json_object_get(answer, "paused")))
+    if (answer_is_true(answer, "paused"))
         puts("Jobs are paused: no file is deleted until icekeel jobs resume.");
 }
 
@@ -41,9 +42,7 @@ static bool list(Task *task, const Options *options)
                            ? task_format(task, "/jobs?state=%s", url_encode(task, options->state))
                            : "/jobs";
     json_t *answer = management_call(task, options, "GET", path, NULL);
-    if (answer)
-        (options->json ? terminal_print_json : print_jobs)(task, answer);
-    return answer != NULL;
+    return answer_print(task, options, answer, print_jobs);
 }
 
 static bool switch_jobs(Task *task, const Options *options, const char *path, const char *result)
@@ -82,5 +81,5 @@ bool command_jobs(Task *task, Options *options)
                                      {"pause", "", pause_all},
                                      {"resume", "", resume_all},
                                      {"cancel", " ID", cancel}};
-    return management_run_action(task, options, actions, COUNT_OF(actions));
+    return action_run(task, options, actions, COUNT_OF(actions));
 }

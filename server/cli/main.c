@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/quote.h"
 #include "bench/bench.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
 
 enum {
     EXIT_DONE,
@@ -176,7 +176,7 @@ static bool run_command(Task *task, const Command *command, TextList arguments)
 static int report_failure(Task *task, const Command *command)
 {
     Error error = task_take_error(task);
-    fprintf(stderr, "icekeel: %s\n", terminal_safe(task, error.message));
+    fprintf(stderr, "icekeel: %s\n", quote_printable(task, error.message));
     if (error.kind != ERR_BAD_REQUEST)
         return EXIT_FAILED;
     fprintf(stderr, "See icekeel %s%s--help.\n", command ? command->name : "", command ? " " : "");

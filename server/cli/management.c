@@ -1,7 +1,7 @@
 #include "cli/management.h"
 
+#include "base/clock.h"
 #include "catalog/catalog.h"
-#include "cli/terminal.h"
 #include "client/call.h"
 #include "client/discover.h"
 #include "client/target.h"
@@ -45,24 +45,27 @@ bool management_find_warehouse(Task *task, const Options *options, RestCatalog *
     return task_ok(task);
 }
 
-const char *management_text(Task *task, const json_t *object, const char *name)
+json_t *management_call_warehouse(Task *task, const Options *options, const char *method,
+                                  const char *path, const json_t *body)
 {
-    const json_t *value = json_object_get(object, name);
-    return terminal_safe(task, json_is_string(value) ? json_string_value(value)
-                                                     : json_render_text(task, value));
+    RestCatalog catalog;
+    RestCatalog management;
+    RestClient client;
+    if (!management_find_warehouse(task, options, &catalog, &management) ||
+        !rest_open(task, &management, &client))
+        return NULL;
+    return rest_call(task, &client, method, path, body);
 }
 
-bool management_run_action(Task *task, const Options *options, const Action *actions, size_t count)
+bool management_open_catalog(Task *task, const Options *options, RestClient *client)
 {
-    TextList operands = options->operands;
-    const char *name = operands.count > 0 ? operands.items[0] : actions->name;
-    for (const Action *action = actions; action < actions + count; action++) {
-        if (!text_equal(action->name, name))
-            continue;
-        if ((size_t)larger((int64_t)operands.count, 1) !=
-            text_split(task, action->operands, ' ').count)
-            return fail(task, ERR_BAD_REQUEST, "expected: %s%s", action->name, action->operands);
-        return action->run(task, options);
-    }
-    return fail(task, ERR_BAD_REQUEST, "unknown action '%s'", name);
+    RestCatalog *catalog = task_alloc(task, 1, sizeof *catalog);
+    RestCatalog management;
+    return catalog && management_find_warehouse(task, options, catalog, &management) &&
+           rest_open(task, catalog, client);
+}
+
+json_int_t management_seconds(int64_t ticks)
+{
+    return (ticks + SECOND - 1) / SECOND;
 }

@@ -15,14 +15,12 @@ json_t *management_call(Task *task, const Options *options, const char *method, 
 bool management_find_warehouse(Task *task, const Options *options, RestCatalog *catalog,
                                RestCatalog *management);
 
-/* A member of an answer, safe for the terminal; empty if it is absent. */
-const char *management_text(Task *task, const json_t *object, const char *name);
+/* Like management_call(), with a `path` in the management API of the --warehouse. */
+json_t *management_call_warehouse(Task *task, const Options *options, const char *method,
+                                  const char *path, const json_t *body);
 
-typedef struct {
-    const char *name;
-    const char *operands; /* their names, each after a space */
-    bool (*run)(Task *task, const Options *options);
-} Action;
+/* Opens a client of the catalog API of the --warehouse. */
+bool management_open_catalog(Task *task, const Options *options, RestClient *client);
 
-/* Runs the action that the first operand names, or the first of them if there is none. */
-bool management_run_action(Task *task, const Options *options, const Action *actions, size_t count);
+/* The API takes durations in seconds. Rounded up, so that none is shorter than was asked for. */
+json_int_t management_seconds(int64_t ticks);

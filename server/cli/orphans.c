@@ -1,40 +1,36 @@
+#include "base/quote.h"
 #include "base/units.h"
+#include "cli/answer.h"
 #include "cli/clean_up.h"
 #include "cli/commands.h"
-#include "cli/management.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
 #include "client/call.h"
-
-static json_int_t count_of(const json_t *listing)
-{
-    return json_integer_value(json_object_get(listing, "count"));
-}
 
 static void print_files(Task *task, const json_t *listing)
 {
     const json_t *files = json_object_get(listing, "files");
     for (size_t i = 0; i < json_array_size(files); i++)
-        puts(management_text(task, json_array_get(files, i), "location"));
+        puts(answer_text(task, json_array_get(files, i), "location"));
     fflush(stdout);
 }
 
 /* On standard error, so that the list can be piped. */
 static void print_total(Task *task, const Subject *subject, const json_t *listing)
 {
-    size_t named = json_array_size(json_object_get(listing, "files"));
-    fprintf(stderr, "%s has %s from before %s, of %s.\n", terminal_safe(task, subject->typed),
-            terminal_count(task, count_of(listing), "orphan file"),
-            management_text(task, listing, "modified-before"),
-            size_as_text(task, json_integer_value(json_object_get(listing, "bytes"))));
-    if ((json_int_t)named < count_of(listing))
+    size_t named = answer_length(listing, "files");
+    fprintf(stderr, "%s has %s from before %s, of %s.\n", quote_printable(task, subject->typed),
+            terminal_count(task, answer_number(listing, "count"), "orphan file"),
+            answer_text(task, listing, "modified-before"),
+            size_as_text(task, answer_number(listing, "bytes")));
+    if ((long long)named < answer_number(listing, "count"))
         fprintf(stderr, "Only %zu of them are listed.\n", named);
 }
 
 static bool queue_job(Task *task, Subject *subject, json_t *request, json_t *listing)
 {
     clean_up_warn_of_young_orphans(request);
-    if (!subject->options->yes && !terminal_confirm(task, "Delete them?"))
+    if (!terminal_confirm(task, subject->options, "Delete them?"))
         return false;
     json_object_set(request, "modified-before", json_object_get(listing, "modified-before"));
     json_t *job = rest_call(task, &subject->client, "POST",
@@ -43,7 +39,7 @@ static bool queue_job(Task *task, Subject *subject, json_t *request, json_t *lis
         return false;
     json_object_update(listing, job);
     fprintf(stderr, "Job %s deletes them after --deletion-grace; see icekeel jobs.\n",
-            management_text(task, job, "job-id"));
+            answer_text(task, job, "job-id"));
     return true;
 }
 
@@ -53,7 +49,7 @@ bool command_orphans(Task *task, Options *options)
     if (!subject_read_table(task, options, &subject) || !subject_connect(task, &subject))
         return false;
     json_t *request = clean_up_request(options);
-    const char *age = management_text(task, request, "older-than-seconds");
+    const char *age = answer_text(task, request, "older-than-seconds");
     const char *route = task_format(task, "%s%s%s", subject_table_route(task, &subject, "orphans"),
                                     *age ? "?older-than-seconds=" : "", age);
     json_t *listing = rest_call(task, &subject.client, "GET", route, NULL);
@@ -64,7 +60,7 @@ bool command_orphans(Task *task, Options *options)
         print_files(task, listing);
     print_total(task, &subject, listing);
     bool deletes = options_source(options, &options->delete) == FROM_FLAG && options->delete;
-    if (deletes && !options->dry_run && count_of(listing) > 0 &&
+    if (deletes && !options->dry_run && answer_number(listing, "count") > 0 &&
         !queue_job(task, &subject, request, listing))
         return false;
     if (options->json)

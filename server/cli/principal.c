@@ -1,7 +1,9 @@
 /* The commands principal and role. */
 #include "cli/principal.h"
 
-#include "base/clock.h"
+#include "base/quote.h"
+#include "cli/action.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
 #include "cli/grant.h"
 #include "cli/management.h"
@@ -12,7 +14,7 @@ bool principal_print_login(Task *task, const Options *options, const json_t *log
 {
     if (!login)
         return false;
-    const char *name = management_text(task, login, "client-id");
+    const char *name = answer_text(task, login, "client-id");
     if (!json_object_get(login, "client-secret"))
         return fail(
             task, ERR_UNAVAILABLE,
@@ -24,11 +26,11 @@ bool principal_print_login(Task *task, const Options *options, const json_t *log
         return true;
     }
     fprintf(stderr, "This is the credential of %s, and it is shown only once:\n", name);
-    printf("%s:%s\n", name, management_text(task, login, "client-secret"));
+    printf("%s:%s\n", name, answer_text(task, login, "client-secret"));
     fflush(stdout);
     if (json_object_get(login, "old-secret-until"))
         fprintf(stderr, "The old secret works until %s.\n",
-                management_text(task, login, "old-secret-until"));
+                answer_text(task, login, "old-secret-until"));
     return true;
 }
 
@@ -47,7 +49,7 @@ static const char *joined(Task *task, const json_t *object, const char *member)
         buffer_append_text(&out, i > 0 ? ", " : "");
         buffer_append_text(&out, name ? name : "");
     }
-    return terminal_safe(task, buffer_text(&out));
+    return quote_printable(task, buffer_text(&out));
 }
 
 /* Returns the answer if it is still to be printed as text. */
@@ -64,7 +66,7 @@ static bool list(Task *task, const Options *options, const char *kinds)
     const json_t *all =
         json_object_get(fetch(task, options, task_format(task, "/%s", kinds)), kinds);
     for (size_t i = 0; i < json_array_size(all); i++) {
-        const char *name = management_text(task, json_array_get(all, i), "name");
+        const char *name = answer_text(task, json_array_get(all, i), "name");
         const char *roles = joined(task, json_array_get(all, i), "roles");
         puts(*roles ? task_format(task, "%-23s %s", name, roles) : name);
     }
@@ -77,20 +79,18 @@ static bool show(Task *task, const Options *options, const char *kind, const cha
     if (!shown)
         return task_ok(task);
     const char *names = joined(task, shown, related);
-    printf("%-12s%s\n", kind, management_text(task, shown, "name"));
+    printf("%-12s%s\n", kind, answer_text(task, shown, "name"));
     printf("%-12s%s\n", related, *names ? names : "none");
     if (json_object_get(shown, "old-secret-until"))
-        printf("%-12sworks until %s\n", "old secret",
-               management_text(task, shown, "old-secret-until"));
+        printf("%-12sworks until %s\n", "old secret", answer_text(task, shown, "old-secret-until"));
     grant_print_all(task, "grant       ", json_object_get(shown, "grants"));
     return true;
 }
 
+/* `body` is NULL if jansson has refused a name. */
 static json_t *post(Task *task, const Options *options, const char *path, const json_t *body)
 {
-    if (options->dry_run)
-        fail(task, ERR_BAD_REQUEST, "--dry-run is for drop only");
-    if (!body)
+    if (action_refuse_dry_run(task, options) && !body)
         fail(task, ERR_BAD_REQUEST, "A name must be UTF-8");
     return task_ok(task) ? management_call(task, options, "POST", path, body) : NULL;
 }
@@ -105,7 +105,7 @@ static bool report(Task *task, const Options *options, const json_t *json, const
     if (options->json)
         terminal_print_json(task, json);
     else
-        puts(terminal_safe(task, text));
+        puts(quote_printable(task, text));
     return true;
 }
 
@@ -115,12 +115,12 @@ static bool drop(Task *task, const Options *options, const char *kind)
     const json_t *shown = management_call(task, options, "GET", path, NULL);
     if (!shown)
         return false;
-    const char *name = management_text(task, shown, "name");
-    long long count = (long long)json_array_size(json_object_get(shown, "grants"));
+    const char *name = answer_text(task, shown, "name");
+    long long count = (long long)answer_length(shown, "grants");
     const char *what =
         task_format(task, "the %s %s, with %s", kind, name, terminal_count(task, count, "grant"));
     if (!options->dry_run &&
-        (!(options->yes || terminal_confirm(task, task_format(task, "Drop %s?", what))) ||
+        (!terminal_confirm(task, options, task_format(task, "Drop %s?", what)) ||
          !management_call(task, options, "DELETE", path, NULL)))
         return false;
     return report(task, options,
@@ -146,7 +146,7 @@ static bool create_principal(Task *task, const Options *options)
 static bool rotate(Task *task, const Options *options)
 {
     const char *path = task_format(task, "%s/rotate", path_of(task, options, "principal"));
-    json_int_t seconds = (options->overlap + SECOND - 1) / SECOND;
+    json_int_t seconds = management_seconds(options->overlap);
     return principal_print_login(
         task, options, post(task, options, path, json_pack("{s:I}", "overlap-seconds", seconds)));
 }
@@ -163,7 +163,7 @@ bool command_principal(Task *task, Options *options)
         {"create", " NAME", create_principal}, {"rotate", " NAME", rotate},
         {"drop", " NAME", drop_principal},
     };
-    return management_run_action(task, options, actions, COUNT_OF(actions));
+    return action_run(task, options, actions, COUNT_OF(actions));
 }
 
 static bool list_roles(Task *task, const Options *options)
@@ -222,5 +222,5 @@ bool command_role(Task *task, Options *options)
         {"remove", " ROLE PRINCIPAL", remove_member},
         {"drop", " ROLE", drop_role},
     };
-    return management_run_action(task, options, actions, COUNT_OF(actions));
+    return action_run(task, options, actions, COUNT_OF(actions));
 }

@@ -1,5 +1,5 @@
+#include "cli/answer.h"
 #include "cli/commands.h"
-#include "cli/management.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
 #include "client/call.h"
@@ -16,8 +16,7 @@ static bool set_protection(Task *task, const Options *options, bool protects)
     if (answer && options->json)
         terminal_print_json(task, answer);
     else if (answer)
-        printf("The %s %s %s.\n", management_text(task, answer, "kind"),
-               subject_display(task, answer),
+        printf("The %s %s %s.\n", answer_text(task, answer, "kind"), subject_display(task, answer),
                protects ? "is protected against drop" : "has no protection of its own");
     return task_ok(task);
 }

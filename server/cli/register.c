@@ -21,12 +21,11 @@ bool command_register(Task *task, Options *options)
         return fail(task, ERR_BAD_REQUEST, "expected: NS.TABLE FILE");
 
     Identifier name;
-    RestCatalog catalog;
-    RestCatalog management;
+
     RestClient client;
     if (!identifier_from_text(task, operands.items[0], &name) ||
-        !management_find_warehouse(task, options, &catalog, &management) ||
-        !rest_open(task, &catalog, &client) || !make_namespace(task, &client, name.namespace_path))
+        !management_open_catalog(task, options, &client) ||
+        !make_namespace(task, &client, name.namespace_path))
         return false;
 
     const char *path = task_format(task, "/namespaces/%s/%s", url_encode(task, name.namespace_path),

@@ -1,5 +1,7 @@
 #include "backup/restore.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
+#include "cli/subject.h"
 #include "cli/terminal.h"
 #include "cli/undo.h"
 #include "cli/verdicts.h"
@@ -26,16 +28,15 @@ static bool check_usage(Task *task, const Options *options)
 
 static bool confirm(Task *task, const Options *options, const json_t *plan, const char *question)
 {
-    terminal_show_progress(NULL, 1, NULL);
-    if (options->yes)
-        return true;
-    undo_print_changes(task, stderr, plan);
-    return terminal_confirm(task, question);
+    terminal_end_progress();
+    if (!options->yes)
+        undo_print_changes(task, stderr, plan);
+    return terminal_confirm(task, options, question);
 }
 
 static void add_way_back(Task *task, const Options *options, json_t *head)
 {
-    const char *time = json_string_value(json_object_get(head, "undo-time"));
+    const char *time = answer_raw_text(head, "undo-time");
     if (!time || !undo_has_changes(head))
         return;
     const char *name = options->table ? options->table : options->namespace;
@@ -57,7 +58,7 @@ bool command_restore(Task *task, Options *options)
     bool ok = options->table || options->namespace
                   ? restore_part(&site, &destination, confirm, &report)
                   : restore_whole(&site, &destination, &report);
-    terminal_show_progress(NULL, 1, NULL);
+    terminal_end_progress();
     if (!ok)
         return false;
     add_way_back(task, options, report.head);

@@ -1,7 +1,7 @@
-#include "catalog/names.h"
+#include "base/quote.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
-#include "cli/management.h"
-#include "cli/terminal.h"
+#include "cli/proposal.h"
 #include "cli/undo.h"
 
 static json_t *read_goal(Task *task, const Options *options)
@@ -19,21 +19,21 @@ static json_t *read_goal(Task *task, const Options *options)
     return NULL;
 }
 
-static bool changes(const json_t *answer)
+static bool has_changes(const json_t *answer)
 {
-    return json_is_true(json_object_get(answer, "changed"));
+    return answer_is_true(answer, "changed");
 }
 
 static void print(Task *task, FILE *output, const Subject *subject, const json_t *answer,
                   bool is_plan)
 {
-    const char *name = terminal_safe(task, subject->typed);
-    const char *from = management_text(task, answer, "from-snapshot-id");
-    const char *to = management_text(task, answer, "to-snapshot-id");
+    const char *name = quote_printable(task, subject->typed);
+    const char *from = answer_text(task, answer, "from-snapshot-id");
+    const char *to = answer_text(task, answer, "to-snapshot-id");
     if (json_object_get(answer, "time"))
-        fprintf(output, "At %s, %s was at snapshot %s.\n", management_text(task, answer, "time"),
-                name, to);
-    if (changes(answer))
+        fprintf(output, "At %s, %s was at snapshot %s.\n", answer_text(task, answer, "time"), name,
+                to);
+    if (has_changes(answer))
         fprintf(output, "%s %s from %s%s to snapshot %s.\n",
                 is_plan ? "Would roll back" : "Rolled back", name,
                 *from ? "snapshot " : "no snapshot", from, to);
@@ -51,15 +51,20 @@ static void pin(json_t *request, const json_t *plan)
 
 static const char *way_back(Task *task, const Subject *subject, const json_t *answer)
 {
-    const char *from = management_text(task, answer, "from-snapshot-id");
+    const char *from = answer_text(task, answer, "from-snapshot-id");
     return *from ? subject_command(task, subject, "rollback", "snapshot", from) : NULL;
 }
 
 bool command_rollback(Task *task, Options *options)
 {
-    static const Undo undo = {"/rollback", "Roll the table back?", changes, print, pin, way_back};
+    static const Proposal proposal = {.route = "/rollback",
+                                      .question = "Roll the table back?",
+                                      .has_changes = has_changes,
+                                      .print = print,
+                                      .pin = pin,
+                                      .way_back = way_back};
 
     Subject subject;
     return subject_read_table(task, options, &subject) &&
-           undo_run(task, &subject, &undo, read_goal(task, options));
+           proposal_run(task, &subject, &proposal, read_goal(task, options));
 }

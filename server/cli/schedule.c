@@ -1,32 +1,31 @@
 #include "care/schedule.h"
 #include "base/clock.h"
 #include "base/units.h"
+#include "cli/answer.h"
 #include "cli/clean_up.h"
 #include "cli/commands.h"
 #include "cli/management.h"
 #include "cli/subject.h"
-#include "cli/terminal.h"
-#include "client/call.h"
 
 static const char *seconds_in(Task *task, const json_t *schedule, const char *member)
 {
-    return duration_as_text(task, json_integer_value(json_object_get(schedule, member)) * SECOND);
+    return duration_as_text(task, answer_number(schedule, member) * SECOND);
 }
 
 static const char *display_target(Task *task, const json_t *schedule)
 {
     const char *name = subject_display(task, schedule);
-    return task_format(task, "%s on the %s%s%s", management_text(task, schedule, "action"),
-                       management_text(task, schedule, "kind"), *name ? " " : "", name);
+    return task_format(task, "%s on the %s%s%s", answer_text(task, schedule, "action"),
+                       answer_text(task, schedule, "kind"), *name ? " " : "", name);
 }
 
 static void print_last_run(Task *task, const json_t *run)
 {
     printf("  The last run ended at %s: tables %s, changed %s, failed %s.\n",
-           management_text(task, run, "ended-at"), management_text(task, run, "tables"),
-           management_text(task, run, "changed"), management_text(task, run, "failed"));
+           answer_text(task, run, "ended-at"), answer_text(task, run, "tables"),
+           answer_text(task, run, "changed"), answer_text(task, run, "failed"));
     if (json_object_get(run, "failure"))
-        printf("  %s\n", management_text(task, run, "failure"));
+        printf("  %s\n", answer_text(task, run, "failure"));
 }
 
 static void print_schedule(Task *task, const json_t *schedule)
@@ -40,8 +39,8 @@ static void print_schedule(Task *task, const json_t *schedule)
     if (json_object_get(schedule, "older-than-seconds"))
         printf(", older than %s", seconds_in(task, schedule, "older-than-seconds"));
     if (json_object_get(schedule, "retain-last"))
-        printf(", but for the last %s", management_text(task, schedule, "retain-last"));
-    printf("; next at %s\n", management_text(task, schedule, "due-at"));
+        printf(", but for the last %s", answer_text(task, schedule, "retain-last"));
+    printf("; next at %s\n", answer_text(task, schedule, "due-at"));
     if (json_object_get(schedule, "last-run"))
         print_last_run(task, json_object_get(schedule, "last-run"));
 }
@@ -61,16 +60,11 @@ static void print_removed(Task *task, const json_t *schedule)
 }
 
 static bool send(Task *task, const Options *options, const char *route, const json_t *request,
-                 void (*print)(Task *task, const json_t *answer))
+                 AnswerPrinter as_text)
 {
-    Subject warehouse = {.options = options};
     const json_t *answer =
-        subject_connect(task, &warehouse)
-            ? rest_call(task, &warehouse.client, request ? "POST" : "GET", route, request)
-            : NULL;
-    if (answer)
-        (options->json ? terminal_print_json : print)(task, answer);
-    return answer != NULL;
+        management_call_warehouse(task, options, request ? "POST" : "GET", route, request);
+    return answer_print(task, options, answer, as_text);
 }
 
 /* Adds the action and its target to the request. */
@@ -97,7 +91,7 @@ static bool read_operands(Task *task, const Options *options, json_t *request)
 static bool set(Task *task, const Options *options)
 {
     json_t *request = clean_up_request(options);
-    json_set_int(request, "every-seconds", clean_up_seconds(options->every));
+    json_set_int(request, "every-seconds", management_seconds(options->every));
     if (!read_operands(task, options, request))
         return false;
     if (!options->every)

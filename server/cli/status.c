@@ -1,32 +1,32 @@
 #include "metastore/status.h"
 #include "base/clock.h"
 #include "base/units.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
-#include "cli/management.h"
 #include "cli/terminal.h"
 
 #define LABEL "%-10s"
 
 static void print_standby(Task *task, const json_t *standby)
 {
-    printf(LABEL "%s", "standby", management_text(task, standby, "name"));
+    printf(LABEL "%s", "standby", answer_text(task, standby, "name"));
     if (!json_object_get(standby, "state"))
         printf(" (grant pg_monitor to this role to see more)");
     else
-        printf(", %s, %s, %s and %lld ms behind", management_text(task, standby, "state"),
-               management_text(task, standby, "sync-state"),
-               size_as_text(task, status_number(standby, "lag-bytes")),
-               status_number(standby, "lag-ms"));
+        printf(", %s, %s, %s and %lld ms behind", answer_text(task, standby, "state"),
+               answer_text(task, standby, "sync-state"),
+               size_as_text(task, answer_number(standby, "lag-bytes")),
+               answer_number(standby, "lag-ms"));
     puts("");
 }
 
 static void print_database(Task *task, const json_t *status)
 {
     const json_t *server = json_object_get(status, "server");
-    printf(LABEL "%s, PostgreSQL %s", status_is_set(server, "is-primary") ? "primary" : "standby",
-           management_text(task, server, "address"), management_text(task, server, "version"));
+    printf(LABEL "%s, PostgreSQL %s", answer_is_true(server, "is-primary") ? "primary" : "standby",
+           answer_text(task, server, "address"), answer_text(task, server, "version"));
     if (json_object_get(server, "timeline"))
-        printf(", timeline %lld", status_number(server, "timeline"));
+        printf(", timeline %lld", answer_number(server, "timeline"));
     puts("");
     const json_t *standbys = json_object_get(status, "standbys");
     for (size_t i = 0; i < json_array_size(standbys); i++)
@@ -38,26 +38,25 @@ static void print_catalog(Task *task, const json_t *status)
     const json_t *daemons = json_object_get(status, "daemons");
     for (size_t i = 0; i < json_array_size(daemons); i++) {
         const json_t *daemon = json_array_get(daemons, i);
-        printf(LABEL "%s, icekeel %s\n", "daemon", management_text(task, daemon, "address"),
-               management_text(task, daemon, "version"));
+        printf(LABEL "%s, icekeel %s\n", "daemon", answer_text(task, daemon, "address"),
+               answer_text(task, daemon, "version"));
     }
     printf(LABEL "version %lld; this release has %lld%s%s\n", "schema",
-           status_number(status, "schema-version"), status_number(status, "latest-schema-version"),
-           status_is_set(status, "read-only") ? "; the catalog is read-only" : "",
-           status_is_set(status, "jobs-paused") ? "; jobs are paused" : "");
+           answer_number(status, "schema-version"), answer_number(status, "latest-schema-version"),
+           answer_is_true(status, "read-only") ? "; the catalog is read-only" : "",
+           answer_is_true(status, "jobs-paused") ? "; jobs are paused" : "");
 
     const json_t *backup = json_object_get(status, "last-backup");
     const json_t *journal = json_object_get(status, "journal");
     if (backup)
-        printf(LABEL "%s in %s, %lld minutes old\n", "backup", management_text(task, backup, "id"),
-               management_text(task, backup, "destination"),
-               status_number(backup, "age-seconds") / 60);
-    else if (status_is_set(status, "can-serve-schema"))
+        printf(LABEL "%s in %s, %lld minutes old\n", "backup", answer_text(task, backup, "id"),
+               answer_text(task, backup, "destination"), answer_number(backup, "age-seconds") / 60);
+    else if (answer_is_true(status, "can-serve-schema"))
         printf(LABEL "none is recorded\n", "backup");
     if (journal)
         printf(LABEL "%s, last shipped %lld s ago\n", "journal",
-               status_is_set(journal, "is-current") ? "up to date" : "behind",
-               status_number(journal, "shipped-seconds-ago"));
+               answer_is_true(journal, "is-current") ? "up to date" : "behind",
+               answer_number(journal, "shipped-seconds-ago"));
 }
 
 /* Without a primary, a standby can still tell something. */
@@ -99,10 +98,10 @@ bool command_status(Task *task, Options *options)
     } else {
         print_database(task, status);
         print_catalog(task, status);
-        printf("\n%s\n", management_text(task, status, "verdict"));
+        printf("\n%s\n", answer_text(task, status, "verdict"));
         terminal_print_list(task, "", faults);
         fflush(stdout);
     }
-    return (!status_is_set(status, "can-lose-commits") && json_array_size(faults) == 0) ||
+    return (!answer_is_true(status, "can-lose-commits") && json_array_size(faults) == 0) ||
            fail(task, ERR_UNPROCESSABLE, "The catalog needs attention");
 }

@@ -1,8 +1,9 @@
 #include "cli/subject.h"
 
+#include "base/quote.h"
 #include "catalog/names.h"
+#include "cli/answer.h"
 #include "cli/management.h"
-#include "cli/terminal.h"
 #include "http/url.h"
 
 bool subject_parse(Task *task, const char *typed, Identifier *name)
@@ -59,13 +60,12 @@ const char *subject_display(Task *task, const json_t *object)
 {
     Node levels = node_root(task, json_object_get(object, "namespace"), "namespace");
     const char *path = levels.json ? text_join(task, node_texts(&levels), LEVEL_SEPARATOR) : "";
-    return terminal_safe(
-        task, name_as_typed(task, path, json_string_value(json_object_get(object, "name"))));
+    return quote_printable(task, name_as_typed(task, path, answer_raw_text(object, "name")));
 }
 
 static const char *as_flag(Task *task, const char *flag, const char *value)
 {
-    return value ? task_format(task, " --%s %s", flag, terminal_shell_word(task, value)) : "";
+    return value ? task_format(task, " --%s %s", flag, quote_shell_word(task, value)) : "";
 }
 
 /* Enough to reach the same catalog, but no token and no credential. */
@@ -93,7 +93,7 @@ const char *subject_command(Task *task, const Subject *subject, const char *comm
     const char *flags =
         task_format(task, "%s%s%s", subject->options->function ? " --function" : "",
                     as_flag(task, flag, value), subject_flags(task, subject->options));
-    const char *name = terminal_shell_word(task, subject->typed);
+    const char *name = quote_shell_word(task, subject->typed);
     return *subject->typed == '-' ? task_format(task, "icekeel %s%s -- %s", command, flags, name)
                                   : task_format(task, "icekeel %s %s%s", command, name, flags);
 }

@@ -1,4 +1,4 @@
-/* The table, view or namespace that a command is about, in its warehouse. */
+/* The table, view, function or namespace that a command is about, in its warehouse. */
 #pragma once
 
 #include "base/options.h"

@@ -13,16 +13,6 @@ enum {
     BAR_WIDTH = 20
 };
 
-const char *terminal_safe(Task *task, const char *text)
-{
-    return quote_printable(task, text);
-}
-
-const char *terminal_shell_word(Task *task, const char *text)
-{
-    return quote_shell_word(task, text);
-}
-
 const char *terminal_count(Task *task, long long count, const char *noun)
 {
     return task_format(task, "%lld %s%s", count, noun, count == 1 ? "" : "s");
@@ -43,7 +33,7 @@ void terminal_print_list(Task *task, const char *before, const json_t *strings)
 {
     for (size_t i = 0; i < json_array_size(strings); i++) {
         const char *text = json_string_value(json_array_get(strings, i));
-        printf("%s%s\n", before, terminal_safe(task, text ? text : ""));
+        printf("%s%s\n", before, quote_printable(task, text ? text : ""));
     }
 }
 
@@ -73,8 +63,15 @@ void terminal_show_progress(const char *step, double share, const char *detail)
     (isatty(STDERR_FILENO) ? show_bar : show_line)(step, percent, detail);
 }
 
-bool terminal_confirm(Task *task, const char *question)
+void terminal_end_progress(void)
 {
+    terminal_show_progress(NULL, 1, NULL);
+}
+
+bool terminal_confirm(Task *task, const Options *options, const char *question)
+{
+    if (options->yes)
+        return true;
     if (!isatty(STDIN_FILENO))
         return fail(task, ERR_BAD_REQUEST, "%s There is no terminal to ask on, so pass --yes",
                     question);

@@ -1,12 +1,8 @@
+/* What commands say and ask. Other people's text must go through base/quote.h to be printed. */
 #pragma once
 
 #include "base/json.h"
-
-/* The text with each control character, and each byte that is not UTF-8, as a question mark. */
-const char *terminal_safe(Task *task, const char *text);
-
-/* The text as one word of a command to paste into a shell, and safe for the terminal too. */
-const char *terminal_shell_word(Task *task, const char *text);
+#include "base/options.h"
 
 /* Such as "1 file" and "2 files". */
 const char *terminal_count(Task *task, long long count, const char *noun);
@@ -21,6 +17,8 @@ void terminal_print_list(Task *task, const char *before, const json_t *strings);
 /* On standard error: a bar on a terminal, and otherwise a line now and then. A NULL `step` clears
  * the bar. */
 void terminal_show_progress(const char *step, double share, const char *detail);
+void terminal_end_progress(void);
 
-/* Asks, and fails unless the answer is yes. Without a terminal, it fails and names --yes. */
-bool terminal_confirm(Task *task, const char *question);
+/* Passes with --yes. Otherwise it asks, and fails unless there is a terminal and the answer is yes.
+ */
+bool terminal_confirm(Task *task, const Options *options, const char *question);

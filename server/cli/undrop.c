@@ -1,5 +1,6 @@
 #include "catalog/names.h"
 #include "cli/commands.h"
+#include "cli/proposal.h"
 #include "cli/undo.h"
 
 /* A lone level goes as a name outside any namespace, which only a namespace can have. */
@@ -21,10 +22,11 @@ static void print(Task *task, FILE *output, const Subject *subject, const json_t
 
 bool command_undrop(Task *task, Options *options)
 {
-    static const Undo undo = {.route = "/undrop", .changes = undo_has_changes, .print = print};
+    static const Proposal proposal = {
+        .route = "/undrop", .has_changes = undo_has_changes, .print = print};
 
     Subject subject;
     return subject_read(task, options, "NS or NS.TABLE", &subject) &&
-           undo_run(task, &subject, &undo,
-                    options->as ? read_new_name(task, options->as) : json_object());
+           proposal_run(task, &subject, &proposal,
+                        options->as ? read_new_name(task, options->as) : json_object());
 }

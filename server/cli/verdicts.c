@@ -3,14 +3,14 @@
 
 #include "backup/manifest.h"
 #include "catalog/catalog.h"
-#include "cli/management.h"
+#include "cli/answer.h"
 #include "cli/terminal.h"
 #include "cli/undo.h"
 
 #define INDENT "    "
 
-/* With more tables than this, a line for each that is intact would bury the others. */
 enum {
+    /* With more tables than this, a line for each that is intact would bury the others. */
     MOST_LISTED_IN_FULL = 50,
     MOST_SNAPSHOTS_SHOWN = 10
 };
@@ -23,24 +23,20 @@ long long verdicts_count(const Report *report, Verdict lowest)
     return count;
 }
 
-static const char *text_in(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
-}
-
 static const char *word_in(Task *task, const json_t *object, const char *name)
 {
-    return terminal_shell_word(task, text_in(object, name) ? text_in(object, name) : "");
+    const char *text = answer_raw_text(object, name);
+    return quote_shell_word(task, text ? text : "");
 }
 
 static const char *register_command(Task *task, const json_t *table, const json_t *version)
 {
-    bool is_default = text_equal(text_in(table, "warehouse"), DEFAULT_WAREHOUSE);
+    bool is_default = text_equal(answer_raw_text(table, "warehouse"), DEFAULT_WAREHOUSE);
     return task_format(task, "icekeel register%s%s%s %s%s %s",
-                       text_equal(text_in(table, "kind"), "view") ? " --view" : "",
+                       text_equal(answer_raw_text(table, "kind"), "view") ? " --view" : "",
                        is_default ? "" : " --warehouse ",
                        is_default ? "" : word_in(task, table, "warehouse"),
-                       text_starts_with(management_text(task, table, "name"), "-") ? "-- " : "",
+                       text_starts_with(answer_text(task, table, "name"), "-") ? "-- " : "",
                        word_in(task, table, "name"), word_in(task, version, "metadata-location"));
 }
 
@@ -63,7 +59,7 @@ static void print_member(Task *task, const json_t *table, const char *name, cons
                          const char *after)
 {
     if (json_object_get(table, name))
-        printf(INDENT "%s%s%s\n", before, management_text(task, table, name), after);
+        printf(INDENT "%s%s%s\n", before, answer_text(task, table, name), after);
 }
 
 static void print_candidates(const json_t *table)
@@ -73,8 +69,8 @@ static void print_candidates(const json_t *table)
         puts(INDENT "Which of these files was committed cannot be told. Pick it, if any was:");
     for (size_t i = 0; i < json_array_size(candidates); i++) {
         const json_t *candidate = json_array_get(candidates, i);
-        printf(INDENT "  %s  # written %.19sZ\n", text_in(candidate, "command"),
-               text_in(candidate, "written-at"));
+        printf(INDENT "  %s  # written %.19sZ\n", answer_raw_text(candidate, "command"),
+               answer_raw_text(candidate, "written-at"));
     }
 }
 
@@ -85,10 +81,8 @@ static void print_snapshots(const json_t *table)
     if (!readable)
         return;
     printf(INDENT "%zu of %zu snapshots can be read%s", count,
-           count + json_array_size(json_object_get(table, "unreadable-snapshots")),
-           json_is_true(json_object_get(table, "current-snapshot-readable"))
-               ? ""
-               : ", but not the current one");
+           count + answer_length(table, "unreadable-snapshots"),
+           answer_is_true(table, "current-snapshot-readable") ? "" : ", but not the current one");
     for (size_t shown = 0; shown < count && shown < MOST_SNAPSHOTS_SHOWN; shown++)
         printf("%s%lld", shown == 0 ? "; newest first: " : ", ",
                json_integer_value(json_array_get(readable, count - 1 - shown)));
@@ -97,15 +91,15 @@ static void print_snapshots(const json_t *table)
 
 static void print_table(Task *task, const json_t *table)
 {
-    const char *verdict = text_in(table, "verdict");
+    const char *verdict = answer_raw_text(table, "verdict");
     const char *doubt =
         json_object_get(table, "unconfirmed")
             ? " (unconfirmed: nothing descends from it, so its client may not have had an answer)"
             : "";
-    bool is_default = text_equal(text_in(table, "warehouse"), DEFAULT_WAREHOUSE);
+    bool is_default = text_equal(answer_raw_text(table, "warehouse"), DEFAULT_WAREHOUSE);
     printf("%-14s %s%s%s\n", verdict ? verdict : "unknown",
-           is_default ? "" : management_text(task, table, "warehouse"), is_default ? "" : ": ",
-           management_text(task, table, "name"));
+           is_default ? "" : answer_text(task, table, "warehouse"), is_default ? "" : ": ",
+           answer_text(task, table, "name"));
 
     if (json_object_get(table, "rolled-forward-from"))
         print_member(task, table, "metadata-location", "Rolled forward to ", doubt);
@@ -126,7 +120,7 @@ static void print_table(Task *task, const json_t *table)
 
 static bool is_unremarkable(const json_t *table)
 {
-    return text_equal(text_in(table, "verdict"), verdict_name(VERDICT_INTACT)) &&
+    return text_equal(answer_raw_text(table, "verdict"), verdict_name(VERDICT_INTACT)) &&
            !json_object_get(table, "rolled-forward-from") && !json_object_get(table, "outside");
 }
 
@@ -181,15 +175,15 @@ static void print_origin(Task *task, const Options *options, const json_t *head)
         puts("This is a dry run: nothing has been changed.");
     if (!json_object_get(head, "backup"))
         return;
-    long long replayed = json_integer_value(json_object_get(head, "changes-replayed"));
+    long long replayed = answer_number(head, "changes-replayed");
     printf("From the backup %s and %s of the journal, as of %s.\n",
-           management_text(task, head, "backup"), terminal_count(task, replayed, "change"),
-           management_text(task, head, "as-of"));
-    printf("Files put back: %s.\n", management_text(task, head, "files-put-back"));
+           answer_text(task, head, "backup"), terminal_count(task, replayed, "change"),
+           answer_text(task, head, "as-of"));
+    printf("Files put back: %s.\n", answer_text(task, head, "files-put-back"));
     if (json_object_get(head, "changes"))
         undo_print_changes(task, stdout, head);
-    if (text_in(head, "undo-command"))
-        printf("To undo this:\n  %s\n", text_in(head, "undo-command"));
+    if (answer_raw_text(head, "undo-command"))
+        printf("To undo this:\n  %s\n", answer_raw_text(head, "undo-command"));
 }
 
 static void print_purges(Task *task, const json_t *purges)
@@ -200,8 +194,8 @@ static void print_purges(Task *task, const json_t *purges)
          "since; icekeel jobs list --state queued shows all.");
     for (size_t i = 0; i < json_array_size(purges); i++) {
         const json_t *purge = json_array_get(purges, i);
-        printf(INDENT "%s: %s\n", management_text(task, purge, "warehouse"),
-               management_text(task, purge, "relation"));
+        printf(INDENT "%s: %s\n", answer_text(task, purge, "warehouse"),
+               answer_text(task, purge, "relation"));
     }
 }
 

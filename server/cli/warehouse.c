@@ -1,3 +1,6 @@
+#include "base/quote.h"
+#include "cli/action.h"
+#include "cli/answer.h"
 #include "cli/commands.h"
 #include "cli/management.h"
 #include "cli/terminal.h"
@@ -9,47 +12,45 @@ static const char *path_of(Task *task, const Options *options)
     return task_format(task, "/warehouses/%s", url_encode(task, options->operands.items[1]));
 }
 
-static bool print_warehouse(Task *task, const Options *options, json_t *warehouse)
+static void print_warehouse(Task *task, const json_t *warehouse)
 {
-    if (!warehouse)
-        return false;
-    if (options->json) {
-        terminal_print_json(task, warehouse);
-        return true;
-    }
-    printf("%-20s%s\n", "name", management_text(task, warehouse, "name"));
-    printf("%-20s%s\n", "root", management_text(task, warehouse, "root"));
+    printf("%-20s%s\n", "name", answer_text(task, warehouse, "name"));
+    printf("%-20s%s\n", "root", answer_text(task, warehouse, "root"));
     json_t *settings = json_object_get(warehouse, "settings");
     for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at)) {
         const char *name = json_object_iter_key(at);
-        printf("%-20s%s\n", terminal_safe(task, name), management_text(task, settings, name));
+        printf("%-20s%s\n", quote_printable(task, name), answer_text(task, settings, name));
     }
-    return true;
+}
+
+static void print_all(Task *task, const json_t *answer)
+{
+    const json_t *warehouses = json_object_get(answer, "warehouses");
+    for (size_t i = 0; i < json_array_size(warehouses); i++) {
+        const json_t *warehouse = json_array_get(warehouses, i);
+        printf("%-19s %s\n", answer_text(task, warehouse, "name"),
+               answer_text(task, warehouse, "root"));
+    }
 }
 
 static bool list(Task *task, const Options *options)
 {
     json_t *answer = management_call(task, options, "GET", "/warehouses", NULL);
-    if (answer && options->json)
-        terminal_print_json(task, answer);
-    const json_t *warehouses = options->json ? NULL : json_object_get(answer, "warehouses");
-    for (size_t i = 0; i < json_array_size(warehouses); i++) {
-        const json_t *warehouse = json_array_get(warehouses, i);
-        printf("%-19s %s\n", management_text(task, warehouse, "name"),
-               management_text(task, warehouse, "root"));
-    }
-    return answer != NULL;
+    return answer_print(task, options, answer, print_all);
 }
 
 static bool show(Task *task, const Options *options)
 {
-    return print_warehouse(task, options,
-                           management_call(task, options, "GET", path_of(task, options), NULL));
+    json_t *answer = management_call(task, options, "GET", path_of(task, options), NULL);
+    return answer_print(task, options, answer, print_warehouse);
 }
 
-static bool refuse_dry_run(Task *task, const Options *options)
+static bool post(Task *task, const Options *options, const char *path, const json_t *body)
 {
-    return !options->dry_run || fail(task, ERR_BAD_REQUEST, "--dry-run is for drop only");
+    if (!action_refuse_dry_run(task, options))
+        return false;
+    json_t *answer = management_call(task, options, "POST", path, body);
+    return answer_print(task, options, answer, print_warehouse);
 }
 
 static bool create(Task *task, const Options *options)
@@ -60,9 +61,7 @@ static bool create(Task *task, const Options *options)
                              options->operands.items[2], "settings", settings);
     if (!body)
         return fail(task, ERR_BAD_REQUEST, "NAME and ROOT must be UTF-8");
-    return refuse_dry_run(task, options) &&
-           print_warehouse(task, options,
-                           management_call(task, options, "POST", "/warehouses", body));
+    return post(task, options, "/warehouses", body);
 }
 
 /* Only flags count: a variable that is left over must not change a warehouse. */
@@ -78,9 +77,7 @@ static bool set(Task *task, const Options *options)
     }
     json_drop_nulls(updates);
     json_t *body = json_pack("{s:o, s:o}", "updates", updates, "removals", removals);
-    return refuse_dry_run(task, options) &&
-           print_warehouse(task, options,
-                           management_call(task, options, "POST", path_of(task, options), body));
+    return post(task, options, path_of(task, options), body);
 }
 
 static bool drop(Task *task, const Options *options)
@@ -88,11 +85,11 @@ static bool drop(Task *task, const Options *options)
     json_t *warehouse = management_call(task, options, "GET", path_of(task, options), NULL);
     if (!warehouse)
         return false;
-    const char *name = management_text(task, warehouse, "name");
-    const char *root = management_text(task, warehouse, "root");
+    const char *name = answer_text(task, warehouse, "name");
+    const char *root = answer_text(task, warehouse, "root");
+    const char *question = task_format(task, "Drop the warehouse %s?", name);
     if (!options->dry_run &&
-        (!(options->yes ||
-           terminal_confirm(task, task_format(task, "Drop the warehouse %s?", name))) ||
+        (!terminal_confirm(task, options, question) ||
          !management_call(task, options, "DELETE", path_of(task, options), NULL)))
         return false;
 
@@ -116,5 +113,5 @@ bool command_warehouse(Task *task, Options *options)
         {"list", "", list},    {"show", " NAME", show}, {"create", " NAME ROOT", create},
         {"set", " NAME", set}, {"drop", " NAME", drop},
     };
-    return management_run_action(task, options, actions, COUNT_OF(actions));
+    return action_run(task, options, actions, COUNT_OF(actions));
 }

@@ -1,4 +1,4 @@
-#include "cli/terminal.h"
+#include "base/quote.h"
 #include "unit.h"
 
 START_TEST(shell_words)
@@ -12,8 +12,8 @@ START_TEST(shell_words)
         {"\033[2J'\\\xff", "$'\\033[2J\\047\\134\\377'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        ck_assert_str_eq(terminal_shell_word(task, cases[i][0]), cases[i][1]);
+        ck_assert_str_eq(quote_shell_word(task, cases[i][0]), cases[i][1]);
 }
 END_TEST
 
-SUITE("terminal", shell_words)
+SUITE("quote", shell_words)
