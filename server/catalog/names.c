@@ -24,13 +24,21 @@ const char *identifier_display(Task *task, Identifier name)
                        *name.namespace_path ? "." : "", name.name);
 }
 
-/* Returns what follows the level, or NULL if its backtick is not closed. */
+/* Other quotes, or a space at an end, are more likely a slip than a part of the name. */
+static bool needs_backticks(Span level)
+{
+    return level.size > 0 &&
+           (strchr("\"'", level.data[0]) || isspace((unsigned char)level.data[0]) ||
+            isspace((unsigned char)level.data[level.size - 1]));
+}
+
+/* Returns what follows the level, or NULL if its backticks are missing or not closed. */
 static const char *read_level(const char *text, Buffer *path)
 {
     if (*text != '`') {
-        size_t length = strcspn(text, ".");
-        buffer_append(path, (Span){text, length});
-        return text + length;
+        Span level = {text, strcspn(text, ".")};
+        buffer_append(path, level);
+        return needs_backticks(level) ? NULL : text + level.size;
     }
     for (text++; *text; text++) {
         if (*text == '`' && *++text != '`')
@@ -55,7 +63,7 @@ const char *namespace_from_text(Task *task, const char *text)
     }
     fail(task, ERR_BAD_REQUEST,
          "'%.200s' is not a name: put dots between its levels, and backticks around a level that "
-         "has a dot",
+         "has a dot, starts with a quote or has a space at an end",
          text);
     return NULL;
 }
@@ -73,7 +81,7 @@ bool identifier_from_text(Task *task, const char *text, Identifier *name)
 
 static void append_level(Buffer *out, const char *level)
 {
-    bool is_quoted = strpbrk(level, ".`") != NULL;
+    bool is_quoted = strpbrk(level, ".`") || needs_backticks(span_of(level));
     buffer_append_text(out, out->size > 0 ? "." : "");
     buffer_append_text(out, is_quoted ? "`" : "");
     for (; *level; level++) {

@@ -7,7 +7,7 @@ import pytest
 
 from support.clean_up import with_two_snapshots
 from support.daemon import REPOSITORY, run
-from support.tables import create_table, file_of, names_in
+from support.tables import create_table, file_of, names_in, table_path
 
 pytestmark = pytest.mark.large
 
@@ -49,9 +49,11 @@ def test_names_with_dots_and_quotes(realm):
 
     file = file_of(client, table)
     client.delete(table).expect(204)
-    succeed(realm.run("undrop", TYPED, "--as", "`eu.west`.`v1.0`"))
-    assert names_in(client, LEVEL) == ["plain", "v1.0"]
-    client.delete("/v1/namespaces/eu.west/tables/v1.0").expect(204)
+    for slip in ['`eu.west`."new"', "`eu.west`.'new'", "`eu.west`.new ", "`eu.west`. new"]:
+        assert "is not a name" in realm.run("undrop", TYPED, "--as", slip).stderr
+    succeed(realm.run("undrop", TYPED, "--as", '`eu.west`.`"v1"`'))
+    assert names_in(client, LEVEL) == ['"v1"', "plain"]
+    client.delete(table_path(LEVEL, '"v1"')).expect(204)
     assert TYPED in succeed(realm.run("register", TYPED, file))
     assert names_in(client, LEVEL) == [NAME, "plain"]
 
