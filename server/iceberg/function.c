@@ -10,19 +10,12 @@ enum {
     FUNCTION_FORMAT = 1
 };
 
-static bool starts_with(Span bytes, const char *mark)
-{
-    return bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0;
-}
-
 json_t *function_file_parse(Task *task, Span bytes, size_t limit)
 {
-    if (starts_with(bytes, "\x1f\x8b") && !gzip_decompress(task, bytes, limit, &bytes))
+    if (gzip_has_magic(bytes) && !gzip_decompress(task, bytes, limit, &bytes))
         return NULL;
     if (bytes.size > limit)
         fail(task, ERR_TOO_LARGE, "it is over %zu bytes", limit);
-    if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff"))
-        fail(task, ERR_BAD_REQUEST, "it is UTF-16; save it as UTF-8");
     return task_ok(task) ? json_parse(task, bytes, "it") : NULL;
 }
 

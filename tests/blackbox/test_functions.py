@@ -142,7 +142,7 @@ def test_a_bad_file_is_named_with_the_cause(client, namespace, place, command, s
     for content, cause in [
         (b"", "not valid JSON"),
         (b'{\n"a": 1,\n}', "line 3"),
-        ("{}".encode("utf-16"), "save it as UTF-8"),
+        ("{}".encode("utf-16"), "looks like UTF-16"),
         (gzip.compress(b"{}")[:-3], "not complete gzip"),
         (gzip.compress(b" " * 2**21), "--max-function-size"),
         (b" " * 2**21, "--max-function-size"),
