@@ -39,5 +39,5 @@ bool check_catalog(Site *site, Report *report)
         !inspector_inspect_all(&inspector, NULL))
         return false;
     inspector_end(&inspector);
-    return !inspector.has_lagging_table || pause_jobs(site, report);
+    return !inspector.has_lagging_table || site_pause_jobs(site, report);
 }

@@ -1,5 +1,6 @@
 #include "backup/copy.h"
 
+#include "backup/saved_file.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/parallel.h"
@@ -141,7 +142,7 @@ static void note_result(Task *task, Copier *copier, const Wanted *file, const ch
         Node line = node_root(task, json_parse(task, span_of(result), "A line"), "");
         copier->files++;
         copier->bytes += member_long(&line, "size");
-        manifest_add_line(task, copier->writer, LIST_OF_FILES, span_of(result));
+        manifest_writer_add_line(task, copier->writer, LIST_OF_FILES, span_of(result));
     } else if (file->role != FILE_OLD_METADATA) {
         tally_add(copier->site->db.task, &copier->missing, result);
     }
@@ -206,7 +207,7 @@ static bool want_all_reached(Task *outer, Copier *copier, const Listed *listed)
     if (load_uncached(&scope, &listed->pointer, &relation)) {
         const Metadata *metadata = &relation.document->metadata;
         Walk walk = {.storage = &scope.warehouse->storage,
-                     .places = survey_places(&scope, site_claims(&scope, listed, metadata)),
+                     .places = survey_places(&scope, site_claims(&scope, listed->claims, metadata)),
                      .patience = NO_DEADLINE,
                      .is_thorough = true,
                      .visit = want_reached};
@@ -222,15 +223,19 @@ static bool want_all_reached(Task *outer, Copier *copier, const Listed *listed)
     return task_end_inner(&task);
 }
 
+static bool want_relation(Task *task, Copier *copier, const Listed *listed)
+{
+    const Warehouse *warehouse = site_scope(copier->site, task, listed->warehouse_id).warehouse;
+    if (!warehouse || (copier->site->options->with_data && !want_all_reached(task, copier, listed)))
+        return false;
+    return want(task, copier,
+                (Wanted){listed, &warehouse->storage, FILE_METADATA, listed->pointer.location, 0});
+}
+
 bool copier_copy(Task *task, Copier *copier, Roster page)
 {
-    for (const Listed *listed = page.items; listed < page.items + page.count; listed++) {
-        const Warehouse *warehouse = site_scope(copier->site, task, listed->warehouse_id).warehouse;
-        if (!warehouse ||
-            (copier->site->options->with_data && !want_all_reached(task, copier, listed)) ||
-            !want(
-                task, copier,
-                (Wanted){listed, &warehouse->storage, FILE_METADATA, listed->pointer.location, 0}))
+    for (size_t i = 0; i < page.count; i++) {
+        if (!want_relation(task, copier, &page.items[i]))
             return false;
     }
     return copy_waiting(task, copier);

@@ -1,14 +1,9 @@
 /* Copies the files of tables and views into a backup, and lists them in its manifest. */
 #pragma once
 
-#include "backup/manifest.h"
+#include "backup/manifest_writer.h"
 #include "backup/site.h"
 #include "catalog/survey.h"
-
-/* The roles in the list of files. */
-#define ROLE_METADATA "metadata"
-#define ROLE_MANIFEST "manifest"
-#define ROLE_DATA "data"
 
 typedef struct {
     Site *site;
@@ -26,4 +21,5 @@ typedef struct {
 /* In the site's task. */
 Copier *copier_new(Site *site, ManifestWriter *writer);
 
+/* A file that is missing, damaged or outside is only counted. */
 bool copier_copy(Task *task, Copier *copier, Roster page);

@@ -44,7 +44,7 @@ static size_t dump_some(Backup *backup, const char *table)
     const Rows *rows = dump_next_rows(&db);
     size_t count = rows ? rows_count(rows) : 0;
     for (size_t row = 0; row < count && task_ok(&task); row++)
-        manifest_add_line(&task, &backup->writer, table, span_of(rows_text(rows, row, 0)));
+        manifest_writer_add_line(&task, &backup->writer, table, span_of(rows_text(rows, row, 0)));
     return task_end_inner(&task) ? count : 0;
 }
 
@@ -61,7 +61,7 @@ static bool dump_all(Db *db, void *context)
              total += (json_int_t)count)
             backup->site->show_progress("saving rows", (double)i / (double)tables.count,
                                         tables.items[i]);
-        manifest_end_list(db->task, &backup->writer, tables.items[i]);
+        manifest_writer_end_list(db->task, &backup->writer, tables.items[i]);
         json_object_set_new(backup->row_counts, tables.items[i], json_integer(total));
     }
     return site_learn_warehouses(backup->site) && roster_freeze(db);
@@ -85,7 +85,7 @@ static bool copy_files(Backup *backup)
         done += count;
         site_show_count(backup->site, "copying tables", (int64_t)done, backup->moment.relations);
     }
-    return manifest_end_list(task, &backup->writer, LIST_OF_FILES);
+    return manifest_writer_end_list(task, &backup->writer, LIST_OF_FILES);
 }
 
 static json_t *summarise(Task *task, const Backup *backup, int64_t bytes_written)
@@ -153,7 +153,7 @@ static json_t *write_backup(Backup *backup)
     json_t *summary = summarise(task, backup, bytes_written);
     backup->may_exist = task_ok(task);
     if (backup->may_exist)
-        manifest_write(task, backup->destination, &backup->writer, summary, packs);
+        manifest_writer_finish(task, backup->destination, &backup->writer, summary, packs);
     return task_ok(task) ? summary : NULL;
 }
 

@@ -151,7 +151,8 @@ static bool is_readable(Examination *examination, const Metadata *metadata)
 {
     Scope *scope = &examination->scope;
     const PutBack *put_back = examination->inspector->put_back;
-    return survey_finds_readable(scope, metadata, site_claims(scope, examination->listed, metadata),
+    return survey_finds_readable(scope, metadata,
+                                 site_claims(scope, examination->listed->claims, metadata),
                                  put_back ? put_back->promised : NULL);
 }
 

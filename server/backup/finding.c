@@ -2,17 +2,9 @@
 
 #include "backup/examination.h"
 #include "backup/strays.h"
-#include "base/clock.h"
 #include "catalog/claims.h"
 #include "catalog/names.h"
 #include "metastore/locks.h"
-
-#define POLL_INTERVAL (100 * MILLISECOND)
-
-/* How long a commit usually takes, and how long a daemon takes to delete the file of one that
- * failed. */
-#define USUAL_COMMIT (2 * SECOND)
-#define CLEAN_UP (5 * SECOND)
 
 /* A table whose pointer moves this often while we look is being served, and not behind. */
 enum {
@@ -24,64 +16,6 @@ typedef struct {
     Survey survey;
     const char *overlap;
 } Finding;
-
-/* Fails with ERR_LOST_RACE if it has. */
-static bool check_unmoved(Examination *examination)
-{
-    Scope *scope = &examination->scope;
-    Pointer now;
-    inspector_borrow_db(examination->inspector, scope);
-    bool ok = relations_find_by_id(&scope->db, examination->current.pointer.id, &now);
-    inspector_return_db(examination->inspector, scope);
-    return ok && (now.version == examination->current.pointer.version ||
-                  fail(scope->task, ERR_LOST_RACE, "The pointer has moved"));
-}
-
-static bool is_served(Examination *examination)
-{
-    Scope *scope = &examination->scope;
-    bool may_be = false;
-    inspector_borrow_db(examination->inspector, scope);
-    roster_may_be_served(&scope->db, &may_be);
-    inspector_return_db(examination->inspector, scope);
-    return may_be;
-}
-
-/* A young file may belong to a commit that is under way. If we took it and the daemon then lost its
- * swap, the daemon would delete it. */
-static bool outwait_commit(Examination *examination, const Version *head)
-{
-    Scope *scope = &examination->scope;
-    const Options *options = scope->catalog->options;
-    int64_t longest = options->roll_forward && !options->dry_run
-                          ? options->request_timeout + CLEAN_UP
-                          : USUAL_COMMIT;
-    int64_t age = larger(clock_wall_ms() - head->modified_ms, 0) * MILLISECOND;
-    if (!examination->inspector->may_be_served && (age >= longest || !is_served(examination)))
-        return task_ok(scope->task);
-
-    FileState state = FILE_IS_WHOLE;
-    for (int64_t until = clock_ticks() + longest - age;
-         check_unmoved(examination) &&
-         storage_inspect(scope->task, &scope->warehouse->storage, head->location, 0, &state);
-         clock_sleep(POLL_INTERVAL)) {
-        if (state != FILE_IS_WHOLE)
-            return fail(scope->task, ERR_LOST_RACE, "The file is gone");
-        if (clock_ticks() >= until || !is_served(examination))
-            return task_ok(scope->task);
-    }
-    return false;
-}
-
-static bool outwait_commits(Examination *examination)
-{
-    const Descent *descent = &examination->descent;
-    for (size_t i = 0; i < descent->candidates.count; i++) {
-        if (!outwait_commit(examination, &descent->candidates.items[i]))
-            return false;
-    }
-    return !descent->newest.location || outwait_commit(examination, &descent->newest);
-}
 
 static bool find_overlap(Finding *finding, Claims claims)
 {
@@ -101,7 +35,7 @@ static bool look_at_files(Finding *finding)
     const Inspector *inspector = examination->inspector;
     const Document *document = examination->next.document;
     Scope *scope = &examination->scope;
-    Claims claims = document ? site_claims(scope, examination->listed, &document->metadata)
+    Claims claims = document ? site_claims(scope, examination->listed->claims, &document->metadata)
                              : examination->listed->claims;
     finding->survey = (Survey){
         .claims = claims, .promised = inspector->put_back ? inspector->put_back->promised : NULL};
@@ -186,7 +120,7 @@ static void describe_lineage(json_t *line, const Examination *examination)
                             versions_to_json(examination->scope.task, descent->candidates));
 }
 
-static void describe_snapshots(json_t *line, const Metadata *table, IdList unreadable, Task *task)
+static void describe_snapshots(Task *task, json_t *line, const Metadata *table, IdList unreadable)
 {
     Map lost = map_new(&task->arena);
     for (size_t i = 0; i < unreadable.count; i++)
@@ -221,7 +155,7 @@ static void describe_files(json_t *line, Finding *finding)
     }
     if (lacks_files(finding) && examination->next.document &&
         examination->next.pointer.kind == KIND_TABLE)
-        describe_snapshots(line, &examination->next.document->metadata, survey->unreadable, task);
+        describe_snapshots(task, line, &examination->next.document->metadata, survey->unreadable);
 }
 
 static const char *describe(Finding *finding, Verdict verdict)
@@ -239,10 +173,39 @@ static const char *describe(Finding *finding, Verdict verdict)
     describe_files(line, finding);
 
     bool is_unusable = !examination->next.document && examination->trouble.kind != ERR_NOT_FOUND;
-    json_set_text(line, "problem", finding->overlap);
-    json_set_text(line, "problem",
-                  is_unusable ? examination->trouble.message : examination->problem);
+    const char *problem = is_unusable ? examination->trouble.message : examination->problem;
+    json_set_text(line, "problem", problem ? problem : finding->overlap);
     return json_render_text(task, line);
+}
+
+static bool examine(Finding *finding, bool is_last_try)
+{
+    Examination *examination = &finding->examination;
+    const Inspector *inspector = examination->inspector;
+    bool is_rehearsal = inspector->rewound != NULL;
+    bool is_rewound = is_rehearsal &&
+                      map_get(inspector->rewound, key_of_id(examination->listed->pointer.id), NULL);
+    if (!examination_begin(examination, is_last_try || is_rewound) ||
+        (!is_rehearsal && !examination_outwait_commits(examination)) ||
+        !examination_choose(examination) || !look_at_files(finding))
+        return false;
+
+    /* An engine may have expired files since we read the pointer. */
+    bool must_be_sure = inspector->may_be_served && !is_last_try && lacks_files(finding);
+    return !must_be_sure || examination_check_unmoved(examination);
+}
+
+static Outcome outcome_of(const Finding *finding)
+{
+    const Examination *examination = &finding->examination;
+    return (Outcome){
+        .verdict = verdict_of(finding),
+        .was_behind = descent_leads_on(&examination->descent),
+        .rolled_forward = examination->rolls_forward,
+        .shares_folder = examination->shares_folder,
+        .was_picked = examination->was_picked,
+        .has_files_outside = finding->survey.outside.count > 0,
+    };
 }
 
 /* The line is in `outer`. */
@@ -252,24 +215,12 @@ static const char *try_once(Task *outer, Examination start, bool puts_off, bool 
     Task task;
     task_begin_inner(&task, outer);
     Finding finding = {.examination = start};
-    Examination *examination = &finding.examination;
-    examination->scope = site_scope(start.inspector->site, &task, start.listed->warehouse_id);
-
-    /* An engine may have expired files since we read the pointer. */
-    bool must_be_sure = start.inspector->may_be_served && !is_last_try;
-    const Map *rewound = start.inspector->rewound;
-    bool skips_lineage =
-        is_last_try || (rewound && map_get(rewound, key_of_id(start.listed->pointer.id), NULL));
-    bool is_examined = task_ok(&task) && examination_begin(examination, skips_lineage) &&
-                       (rewound || outwait_commits(examination)) &&
-                       examination_choose(examination) && look_at_files(&finding) &&
-                       (!must_be_sure || !lacks_files(&finding) || check_unmoved(examination));
-
+    finding.examination.scope =
+        site_scope(start.inspector->site, &task, start.listed->warehouse_id);
     const char *line = NULL;
-    if (is_examined && !(puts_off && lacks_files(&finding)) && move_pointer(&finding)) {
-        *outcome = (Outcome){verdict_of(&finding),       descent_leads_on(&examination->descent),
-                             examination->rolls_forward, examination->shares_folder,
-                             examination->was_picked,    finding.survey.outside.count > 0};
+    if (task_ok(&task) && examine(&finding, is_last_try) && !(puts_off && lacks_files(&finding)) &&
+        move_pointer(&finding)) {
+        *outcome = outcome_of(&finding);
         line = task_copy_text(outer, span_of(describe(&finding, outcome->verdict)));
     }
     return task_end_inner(&task) ? line : NULL;

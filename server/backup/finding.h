@@ -5,13 +5,14 @@
 
 typedef struct {
     Verdict verdict;
-    bool is_behind; /* or was */
+    bool was_behind; /* the warehouse, even if it has now rolled forward */
     bool rolled_forward;
     bool shares_folder; /* with another UUID's metadata */
     bool was_picked;
     bool has_files_outside;
 } Outcome;
 
-/* Returns its line of the report; or NULL if it lacks files and that `puts_off` the verdict. */
+/* Returns its line of the report. It is NULL on failure, for one that has been dropped meanwhile,
+ * and for one that lacks files if that `puts_off` the verdict. */
 const char *finding_make(Task *task, Inspector *inspector, const Listed *listed, bool puts_off,
                          Outcome *outcome);

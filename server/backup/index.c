@@ -68,7 +68,7 @@ static bool start_index(Db *db, void *context)
     if (!lock_take(db, LOCK_DESTINATIONS) ||
         !index_read_if_sound(task, revision->destination, index))
         return false;
-    if (index->id || !manifest_read_summaries(task, revision->destination, &summaries) ||
+    if (index->id || !summaries_read(task, revision->destination, &summaries) ||
         !check_may_replace(task, revision->destination, &summaries))
         return task_ok(task);
 
@@ -93,7 +93,7 @@ static bool check_is_ours(Db *db, const Destination *destination, const char *ow
 bool index_check_backup(Task *task, const Destination *destination, const char *id)
 {
     Index index;
-    return manifest_exists(task, destination, id) ||
+    return backup_manifest_exists(task, destination, id) ||
            (index_read_if_sound(task, destination, &index) && text_list_has(index.backups, id)) ||
            fail(task, ERR_NOT_FOUND, "There is no backup %s; see icekeel backup list", id);
 }
@@ -156,7 +156,7 @@ static bool revise(Db *db, void *context)
     if ((revision->none_is_running && !backups_check_lock(db)) ||
         !lock_take(db, LOCK_DESTINATIONS) ||
         (revision->keeps_missing && !index_read_if_sound(task, revision->destination, &old)) ||
-        !manifest_read_summaries(task, revision->destination, &summaries))
+        !summaries_read(task, revision->destination, &summaries))
         return false;
 
     leave_out(&summaries, revision->leaving);
@@ -170,13 +170,19 @@ static bool revise(Db *db, void *context)
 bool index_extend(Db *db, const Destination *destination, DestinationName name,
                   bool none_is_running)
 {
-    Revision revision = {destination, {0}, name, {0}, none_is_running, .keeps_missing = true};
+    Revision revision = {.destination = destination,
+                         .name = name,
+                         .none_is_running = none_is_running,
+                         .keeps_missing = true};
     return db_transact_retrying(db, revise, &revision);
 }
 
-bool index_update(Db *db, const Destination *destination, DestinationName name, TextList leaving,
-                  bool none_is_running)
+bool index_prune(Db *db, const Destination *destination, DestinationName name, TextList leaving,
+                 bool none_is_running)
 {
-    Revision revision = {destination, {0}, name, leaving, none_is_running, .keeps_missing = false};
+    Revision revision = {.destination = destination,
+                         .name = name,
+                         .leaving = leaving,
+                         .none_is_running = none_is_running};
     return db_transact_retrying(db, revise, &revision);
 }

@@ -31,8 +31,8 @@ bool index_extend(Db *db, const Destination *destination, DestinationName name,
                   bool none_is_running);
 
 /* Likewise, but it forgets those, and the backups `leaving`. */
-bool index_update(Db *db, const Destination *destination, DestinationName name, TextList leaving,
-                  bool none_is_running);
+bool index_prune(Db *db, const Destination *destination, DestinationName name, TextList leaving,
+                 bool none_is_running);
 
 /* The records alone. */
 bool index_record(Db *db, DestinationName name, const Summaries *summaries, bool none_is_running);

@@ -4,13 +4,6 @@
 #include "backup/strays.h"
 #include "base/parallel.h"
 #include "metastore/given_up.h"
-#include "metastore/jobs.h"
-
-enum {
-    MOST_NAMED_PURGES = 20
-};
-
-const Origin command_origin = {.client = "icekeel/" ICEKEEL_VERSION};
 
 void inspector_borrow_db(Inspector *inspector, Scope *scope)
 {
@@ -72,7 +65,7 @@ static bool inspect_page(Task *task, Inspector *inspector, Roster page, Buffer *
             report->rolled_forward += outcome->rolled_forward;
             report->partly_seen += outcome->has_files_outside;
             inspector->picks += outcome->was_picked;
-            inspector->has_lagging_table |= outcome->is_behind;
+            inspector->has_lagging_table |= outcome->was_behind;
             if (outcome->shares_folder && inspector->searches_warehouses)
                 strays_search_beside(task, inspector, &page.items[i]);
         }
@@ -138,23 +131,4 @@ void inspector_end(const Inspector *inspector)
                                 "Files given with --pick that were not taken: %zu. Each must be "
                                 "one of a table's candidates, spelled as in the report.",
                                 given - inspector->picks));
-}
-
-static bool set_paused(Db *db, void *context)
-{
-    (void)context;
-    return jobs_set_paused(db, true, CHANGE_BY(&command_origin, "pause-jobs"));
-}
-
-/* An undrop that the database has forgotten has left no trace in the warehouse, so only the admin
- * can know if a purge is still wanted. */
-bool pause_jobs(Site *site, Report *report)
-{
-    const char *purges = jobs_list_unfinished_purges(&site->db, MOST_NAMED_PURGES);
-    if (!purges)
-        return false;
-    json_object_set_new(report->head, "queued-purges",
-                        json_parse(site->db.task, span_of(purges), "The purges"));
-    json_object_set_new(report->head, "jobs-paused", json_true());
-    return site->options->dry_run || db_transact_retrying(&site->db, set_paused, NULL);
 }

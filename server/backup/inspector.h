@@ -57,8 +57,3 @@ void inspector_end(const Inspector *inspector);
 /* For the threads that inspect, which share one connection. Nothing else may come between them. */
 void inspector_borrow_db(Inspector *inspector, Scope *scope);
 void inspector_return_db(Inspector *inspector, Scope *scope);
-
-/* As the change log shows the commands. */
-extern const Origin command_origin;
-
-bool pause_jobs(Site *site, Report *report);

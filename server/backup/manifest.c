@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/moment.h"
 
-const char *manifest_name(Task *task, const char *id)
+const char *backup_manifest_name(Task *task, const char *id)
 {
     return task_format(task, MANIFESTS "%s" MANIFEST_SUFFIX, id);
 }
@@ -30,9 +30,9 @@ static bool parse_summary(Task *task, Span line, Summary *summary)
 }
 
 bool backup_manifest_read(Task *task, const Destination *destination, const char *id,
-                          Manifest *manifest)
+                          BackupManifest *manifest)
 {
-    const char *name = manifest_name(task, id);
+    const char *name = backup_manifest_name(task, id);
     const char *file = destination_file(task, destination, name);
     Span first = {0};
     manifest->file = file;
@@ -49,7 +49,7 @@ static const char *read_summary(Task *outer, const Destination *destination, con
 {
     Task task;
     task_begin_inner(&task, outer);
-    Manifest manifest;
+    BackupManifest manifest;
     const char *line = backup_manifest_read(&task, destination, id, &manifest)
                            ? task_copy_text(outer, span_of(manifest.summary.json))
                            : NULL;
@@ -58,15 +58,15 @@ static const char *read_summary(Task *outer, const Destination *destination, con
     return line;
 }
 
-bool manifest_exists(Task *task, const Destination *destination, const char *id)
+bool backup_manifest_exists(Task *task, const Destination *destination, const char *id)
 {
-    const char *file = destination_file(task, destination, manifest_name(task, id));
+    const char *file = destination_file(task, destination, backup_manifest_name(task, id));
     FileState state;
     return storage_inspect(task, &destination->storage, file, 0, &state) &&
            state != FILE_IS_MISSING;
 }
 
-bool manifest_read_summaries(Task *task, const Destination *destination, Summaries *summaries)
+bool summaries_read(Task *task, const Destination *destination, Summaries *summaries)
 {
     HeldFiles files;
     destination_list(task, destination, MANIFESTS, MANIFEST_SUFFIX, &files);
@@ -83,14 +83,14 @@ bool manifest_read_summaries(Task *task, const Destination *destination, Summari
         const char *line = read_summary(task, destination, id);
         if (line)
             parse_summary(task, span_of(line), &summaries->items[summaries->count++]);
-        else if (manifest_exists(task, destination, id)) /* or else it was pruned just now */
+        else if (backup_manifest_exists(task, destination, id)) /* or else it was pruned just now */
             summaries->damaged.items[summaries->damaged.count++] = id;
     }
     return task_ok(task);
 }
 
 /* Only the name stays in memory. NULL for another kind of line. */
-static const char *pack_in(Task *outer, const Manifest *manifest, Span line)
+static const char *pack_in(Task *outer, const BackupManifest *manifest, Span line)
 {
     Task task;
     task_begin_inner(&task, outer);
@@ -102,7 +102,7 @@ static const char *pack_in(Task *outer, const Manifest *manifest, Span line)
     return name;
 }
 
-TextList manifest_packs(Task *task, const Manifest *manifest)
+TextList backup_manifest_packs(Task *task, const BackupManifest *manifest)
 {
     Buffer names = buffer_new(&task->arena);
     Span body = manifest->body;
@@ -114,8 +114,8 @@ TextList manifest_packs(Task *task, const Manifest *manifest)
     return (TextList){BUFFER_ITEMS(&names, const char *), BUFFER_COUNT(&names, const char *)};
 }
 
-static bool read_list_piece(Task *outer, const Destination *destination, const Manifest *manifest,
-                            Span line, const ListReader *reader)
+static bool read_list_piece(Task *outer, const Destination *destination,
+                            const BackupManifest *manifest, Span line, const ListReader *reader)
 {
     Task task;
     task_begin_inner(&task, outer);
@@ -131,8 +131,8 @@ static bool read_list_piece(Task *outer, const Destination *destination, const M
     return task_end_inner(&task);
 }
 
-bool manifest_read_lists(Task *task, const Destination *destination, const Manifest *manifest,
-                         const ListReader *reader)
+bool backup_manifest_read_lists(Task *task, const Destination *destination,
+                                const BackupManifest *manifest, const ListReader *reader)
 {
     Span body = manifest->body;
     for (Span line; text_next_line(&body, &line);) {
@@ -152,42 +152,4 @@ const char *lines_as_array(Task *task, Span lines)
     }
     buffer_append_char(&array, ']');
     return buffer_text(&array);
-}
-
-bool manifest_end_list(Task *outer, ManifestWriter *writer, const char *list)
-{
-    Task task;
-    task_begin_inner(&task, outer);
-    Span lines = buffer_span(&writer->lines);
-    Checksum key = checksum_of(lines);
-    Piece piece;
-    if (lines.size > 0 && (stock_reuse(writer->stock, key, &piece) ||
-                           stock_add(&task, writer->stock, SHELF_ROWS, key, lines, &piece))) {
-        json_t *line = json_pack("{s:s, s:o}", "list", list, "piece", piece_to_json(&piece));
-        buffer_append_line(&writer->body, json_render(&task, line));
-    }
-    writer->lines.size = 0;
-    return task_end_inner(&task);
-}
-
-/* One line in 256 ends a piece, by its hash, so that a change leaves other pieces as they were. */
-bool manifest_add_line(Task *task, ManifestWriter *writer, const char *list, Span line)
-{
-    buffer_append_line(&writer->lines, line);
-    Checksum hash = checksum_of(line);
-    bool ends_piece = text_starts_with(hash.text, "00") || writer->lines.size >= PIECE_SIZE;
-    return !ends_piece || manifest_end_list(task, writer, list);
-}
-
-bool manifest_write(Task *task, const Destination *destination, const ManifestWriter *writer,
-                    const json_t *summary, TextList packs)
-{
-    Buffer lines = buffer_new(&task->arena);
-    buffer_append_line(&lines, json_render(task, summary));
-    buffer_append(&lines, buffer_span(&writer->body));
-    for (size_t i = 0; i < packs.count; i++)
-        buffer_append_line(&lines, json_render(task, json_pack("{s:s}", "pack", packs.items[i])));
-
-    const char *name = manifest_name(task, json_string_value(json_object_get(summary, "id")));
-    return destination_write(task, destination, name, seal_lines(task, buffer_span(&lines)));
 }

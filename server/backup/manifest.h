@@ -2,7 +2,7 @@
  * packs that it needs. A list is JSON lines: the rows of a database table, or the files. */
 #pragma once
 
-#include "backup/stock.h"
+#include "backup/pack.h"
 
 #define MANIFEST_SUFFIX ".manifest"
 #define LIST_OF_FILES "files"
@@ -26,15 +26,15 @@ typedef struct {
     Summary summary;
     const char *file;
     Span body;
-} Manifest;
+} BackupManifest;
 
-const char *manifest_name(Task *task, const char *id);
+const char *backup_manifest_name(Task *task, const char *id);
 
 /* Also false after a failure. */
-bool manifest_exists(Task *task, const Destination *destination, const char *id);
+bool backup_manifest_exists(Task *task, const Destination *destination, const char *id);
 
 bool backup_manifest_read(Task *task, const Destination *destination, const char *id,
-                          Manifest *manifest);
+                          BackupManifest *manifest);
 
 typedef struct {
     Summary *items; /* oldest first */
@@ -42,10 +42,10 @@ typedef struct {
     TextList damaged; /* ids */
 } Summaries;
 
-bool manifest_read_summaries(Task *task, const Destination *destination, Summaries *summaries);
+bool summaries_read(Task *task, const Destination *destination, Summaries *summaries);
 
 /* By their names in the destination. */
-TextList manifest_packs(Task *task, const Manifest *manifest);
+TextList backup_manifest_packs(Task *task, const BackupManifest *manifest);
 
 typedef struct {
     bool (*wants)(const char *list);
@@ -54,20 +54,8 @@ typedef struct {
     void *context;
 } ListReader;
 
-bool manifest_read_lists(Task *task, const Destination *destination, const Manifest *manifest,
-                         const ListReader *reader);
+bool backup_manifest_read_lists(Task *task, const Destination *destination,
+                                const BackupManifest *manifest, const ListReader *reader);
 
-/* For SQL. */
+/* Lines of JSON as the text of one array. */
 const char *lines_as_array(Task *task, Span lines);
-
-typedef struct {
-    Stock *stock;
-    Buffer body;
-    Buffer lines; /* of the piece that is being filled */
-} ManifestWriter;
-
-bool manifest_add_line(Task *task, ManifestWriter *writer, const char *list, Span line);
-bool manifest_end_list(Task *task, ManifestWriter *writer, const char *list);
-
-bool manifest_write(Task *task, const Destination *destination, const ManifestWriter *writer,
-                    const json_t *summary, TextList packs);

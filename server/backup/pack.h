@@ -2,8 +2,6 @@
  * pack ends in its own table of contents, from which an interrupted backup resumes. */
 #pragma once
 
-#include <pthread.h>
-
 #include "backup/destination.h"
 
 #define PACK_SUFFIX ".pack"
@@ -44,12 +42,3 @@ bool pack_parse_line(Task *task, Span line, Stocked *stocked);
 
 /* Checks every byte. */
 bool pack_verify(Task *task, const Destination *destination, const char *name);
-
-/* Fills one pack after another. Threads share it. */
-typedef struct Packer Packer;
-
-Packer *packer_new(Task *task, const Destination *destination);
-bool packer_add(Task *task, Packer *packer, Checksum key, Span plain, Piece *piece);
-
-/* Writes the last pack, once nothing else is adding. Gives all that it has written, as PackIds. */
-bool packer_finish(Task *task, Packer *packer, const Buffer **written, int64_t *bytes);

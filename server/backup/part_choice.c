@@ -51,30 +51,39 @@ static const char *moved(Task *task, const Part *part, const char *path)
                        path + strlen(part->from.namespace_path));
 }
 
-static void want_namespaces(Task *task, Part *part, const Rows *saved)
+/* It gets its old properties, if the backup has them. */
+static void want_ancestor(Part *part, const Rows *saved, const char *path)
 {
-    /* Those above the new name get their old properties, if the backup has them. */
-    const char *target = part->to.namespace_path;
-    for (const char *end = target; (end = strchr(end + 1, LEVEL_SEPARATOR)) || part->to.name;) {
-        WantedNamespace above = {.path = end ? task_copy_text(task, (Span){target, end - target})
-                                             : target,
-                                 .properties = "{}"};
-        for (size_t row = 0; row < rows_count(saved); row++) {
-            if (text_equal(rows_text(saved, row, 0), above.path))
-                above.properties = rows_text(saved, row, 1);
-        }
-        buffer_append_item(&part->namespaces, &above);
-        if (!end)
-            return;
+    WantedNamespace wanted = {.path = path, .properties = "{}"};
+    for (size_t row = 0; row < rows_count(saved); row++) {
+        if (text_equal(rows_text(saved, row, 0), path))
+            wanted.properties = rows_text(saved, row, 1);
     }
+    buffer_append_item(&part->namespaces, &wanted);
+}
+
+static void want_saved_namespaces(Task *task, Part *part, const Rows *saved)
+{
     for (size_t row = 0; row < rows_count(saved); row++) {
         const char *path = rows_text(saved, row, 0);
-        WantedNamespace wanted = {.properties = rows_text(saved, row, 1)};
-        if (strlen(path) >= strlen(part->from.namespace_path)) {
-            wanted.path = moved(task, part, path);
-            buffer_append_item(&part->namespaces, &wanted);
-        }
+        bool is_ancestor = strlen(path) < strlen(part->from.namespace_path);
+        if (is_ancestor)
+            continue;
+        WantedNamespace wanted = {.path = moved(task, part, path),
+                                  .properties = rows_text(saved, row, 1)};
+        buffer_append_item(&part->namespaces, &wanted);
     }
+}
+
+static void want_namespaces(Task *task, Part *part, const Rows *saved)
+{
+    const char *target = part->to.namespace_path;
+    for (const char *end = target; (end = strchr(end + 1, LEVEL_SEPARATOR));)
+        want_ancestor(part, saved, task_copy_text(task, (Span){target, end - target}));
+    if (part->to.name)
+        want_ancestor(part, saved, target);
+    else
+        want_saved_namespaces(task, part, saved);
 }
 
 static bool want_functions(Db *db, Part *part)
@@ -106,7 +115,7 @@ static bool choose(Db *db, void *context)
     const char *to = source->site->options->to;
     ListReader reader = {to ? replay_needs_table : replay_takes_table, stage_rows, source->site};
     if (!replay_begin(db) ||
-        !manifest_read_lists(db->task, source->destination, &source->manifest, &reader) ||
+        !backup_manifest_read_lists(db->task, source->destination, &source->manifest, &reader) ||
         (to && !replay_journal(source)) ||
         !replay_choose_relations(db, part->warehouse->name, part->from, &part->chosen))
         return false;

@@ -1,6 +1,5 @@
 /* What a part from a backup would do to the tables that the catalog still knows. */
 #include "backup/part.h"
-#include "catalog/claims.h"
 #include "catalog/load.h"
 #include "catalog/names.h"
 #include "catalog/survey.h"
@@ -38,7 +37,10 @@ static bool compare_relation(Task *outer, Part *part, size_t index)
         relations_find_by_id(&db, fate.id, &known) && known.id &&
         !pointers_have_same_file(&known, wanted)) {
         known.location = task_copy_text(outer, span_of(known.location));
-        *(can_keep(&scope, &known, wanted) ? wanted : &part->replaced[index]) = known;
+        if (can_keep(&scope, &known, wanted))
+            *wanted = known;
+        else
+            part->replaced[index] = known;
     }
     part->is_live[index] = fate.is_live;
     return task_end_inner(&task);
@@ -71,9 +73,8 @@ bool part_compare(Part *part)
 static bool is_readable(Scope *scope, Claims claims, const Metadata *metadata,
                         const PutBack *put_back)
 {
-    claims_add_metadata(scope, &claims, metadata, NULL);
-    task_catch(scope->task, ERR_BAD_REQUEST);
-    return survey_finds_readable(scope, metadata, claims, put_back->promised);
+    return survey_finds_readable(scope, metadata, site_claims(scope, claims, metadata),
+                                 put_back->promised);
 }
 
 static bool check_readable(Task *outer, const Part *part, size_t index, const PutBack *put_back)

@@ -88,7 +88,7 @@ bool prune_plan(Site *site, const Destination *destination, Pruning *pruning)
     *pruning = (Pruning){0};
     Index index;
     if (!migrations_check_latest(&site->db) || !index_read_if_sound(task, destination, &index) ||
-        !manifest_read_summaries(task, destination, &pruning->summaries) ||
+        !summaries_read(task, destination, &pruning->summaries) ||
         !find_missing(site, destination, &index, pruning) ||
         !index_check_owner(&site->db, destination, &pruning->summaries))
         return false;
@@ -111,9 +111,9 @@ static bool mark_packs(Task *outer, const Destination *destination, const char *
 {
     Task task;
     task_begin_inner(&task, outer);
-    Manifest manifest;
+    BackupManifest manifest;
     TextList packs = backup_manifest_read(&task, destination, id, &manifest)
-                         ? manifest_packs(&task, &manifest)
+                         ? backup_manifest_packs(&task, &manifest)
                          : (TextList){0};
     for (size_t i = 0; i < packs.count; i++)
         text_set_add(&task, needed, packs.items[i]);
@@ -198,7 +198,7 @@ static bool sweep(Site *site, const Destination *destination, Pruning *pruning)
     static Pattern drafts = {.source = "^" MANIFESTS "[^/]+\\" MANIFEST_SUFFIX DRAFT "$"};
     Task *task = site->db.task;
     Summaries kept;
-    return manifest_read_summaries(task, destination, &kept) && check_none_damaged(task, &kept) &&
+    return summaries_read(task, destination, &kept) && check_none_damaged(task, &kept) &&
            sweep_packs(site, destination, &kept, pruning) &&
            sweep_journal(site, destination, &kept, pruning) &&
            delete_files(site, destination, list_matching(task, destination, MANIFESTS, &drafts),
@@ -209,7 +209,7 @@ static bool delete_manifests(Task *task, const Destination *destination, TextLis
 {
     TextList names = {task_alloc(task, ids.count, sizeof(char *)), 0};
     for (; names.items && names.count < ids.count; names.count++)
-        names.items[names.count] = manifest_name(task, ids.items[names.count]);
+        names.items[names.count] = backup_manifest_name(task, ids.items[names.count]);
     return destination_remove(task, destination, names);
 }
 
@@ -223,10 +223,10 @@ bool prune_run(Site *site, const Destination *destination, Pruning *pruning)
     pruning->was_held_up = !is_alone;
 
     /* First, unless the disk is full, so that a crash leaves no index that names what is gone. */
-    index_update(db, destination, pruning->name, pruning->leaving, is_alone);
+    index_prune(db, destination, pruning->name, pruning->leaving, is_alone);
     task_catch(db->task, ERR_UNAVAILABLE);
     return delete_manifests(db->task, destination, pruning->leaving) &&
            (!site->options->forget_missing || backups_forget_missing(db, pruning->name)) &&
            (!is_alone || sweep(site, destination, pruning)) &&
-           index_update(db, destination, pruning->name, (TextList){0}, is_alone);
+           index_prune(db, destination, pruning->name, (TextList){0}, is_alone);
 }

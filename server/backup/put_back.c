@@ -1,84 +1,8 @@
 #include "backup/put_back.h"
 
-#include "backup/copy.h"
+#include "backup/saved_file.h"
 #include "base/parallel.h"
-
-/* A line of the list of files, which is also a source of its contents. */
-typedef struct {
-    const Destination *destination;
-    int64_t relation_id;
-    const char *role;
-    const char *location;
-    size_t size;
-    Piece *pieces;
-    size_t piece_count;
-} SavedFile;
-
-static bool parse_saved(Task *task, const Destination *destination, Span line, SavedFile *file)
-{
-    Node node = node_root(task, json_parse(task, line, "A line of the list of files"), "");
-    Node pieces = node_member(&node, "pieces");
-    *file = (SavedFile){destination,
-                        member_long(&node, "relation"),
-                        member_text(&node, "role"),
-                        member_text(&node, "location"),
-                        member_long(&node, "size"),
-                        task_alloc(task, node_length(&pieces), sizeof(Piece)),
-                        node_length(&pieces)};
-    for (size_t i = 0; i < file->piece_count && task_ok(task); i++) {
-        Node piece = node_item(&pieces, i);
-        piece_from_json(&piece, &file->pieces[i]);
-    }
-    return task_ok(task) && (file->piece_count == file->size / PIECE_SIZE + 1 ||
-                             node_fail(&pieces, "do not add up"));
-}
-
-static bool append_from_piece(Task *outer, const SavedFile *file, size_t offset, size_t most,
-                              Buffer *out)
-{
-    Task task;
-    task_begin_inner(&task, outer);
-    size_t skipped = offset % PIECE_SIZE;
-    Span plain;
-    if (piece_read(&task, file->destination, &file->pieces[offset / PIECE_SIZE], &plain) &&
-        (plain.size > skipped || fail_damaged(&task, file->location, "its copy is cut short")))
-        buffer_append(out, (Span){plain.data + skipped,
-                                  smaller((int64_t)most, (int64_t)(plain.size - skipped))});
-    return task_end_inner(&task) && task_ok(outer);
-}
-
-static bool read_saved(Task *task, size_t offset, size_t size, Span *bytes, void *file)
-{
-    Buffer out = buffer_new(&task->arena);
-    buffer_reserve(&out, size);
-    while (out.size < size &&
-           append_from_piece(task, file, offset + out.size, size - out.size, &out))
-        continue;
-    *bytes = buffer_span(&out);
-    return task_ok(task);
-}
-
-static bool is_same_piece(Task *outer, const Storage *storage, const SavedFile *file, size_t index)
-{
-    Task task;
-    task_begin_inner(&task, outer);
-    Span saved;
-    Span found;
-    bool is_same =
-        piece_read(&task, file->destination, &file->pieces[index], &saved) &&
-        storage_read_part(&task, storage, file->location, index * PIECE_SIZE, PIECE_SIZE, &found) &&
-        span_equal(saved, found);
-    return task_end_inner(&task) && is_same;
-}
-
-static bool is_same(Task *task, const Storage *storage, const SavedFile *file)
-{
-    for (size_t i = 0; i < file->piece_count; i++) {
-        if (!is_same_piece(task, storage, file, i))
-            return false;
-    }
-    return true;
-}
+#include "catalog/survey.h"
 
 typedef struct {
     const Storage *storage;
@@ -130,14 +54,14 @@ static bool mend(Task *task, const Options *options, const Storage *storage, Sav
         !storage_inspect(task, storage, file->location, (int64_t)file->size, &state))
         return false;
     bool is_taken_on_trust = text_equal(file->role, ROLE_DATA) && !options->deep;
-    if (state == FILE_IS_WHOLE && (is_taken_on_trust || is_same(task, storage, file)))
+    if (state == FILE_IS_WHOLE && (is_taken_on_trust || saved_file_matches(task, storage, file)))
         return false;
     if (options->dry_run || !task_ok(task))
         return task_ok(task);
 
     return (state == FILE_IS_MISSING || set_aside(task, storage, file->location)) &&
            storage_write_content(task, storage, file->location,
-                                 &(Content){file->size, read_saved, file}, WRITE_REPLACE);
+                                 &(Content){file->size, saved_file_read, file}, WRITE_REPLACE);
 }
 
 typedef struct {
@@ -153,7 +77,7 @@ static const char *put_back_file(Task *task, size_t index, void *context)
     const PutBack *put_back = batch->put_back;
     SavedFile file;
     size_t warehouse_id;
-    if (!parse_saved(task, put_back->destination, batch->lines[index], &file) ||
+    if (!saved_file_parse(task, put_back->destination, batch->lines[index], &file) ||
         !map_get(&put_back->owners, key_of_id(file.relation_id), &warehouse_id))
         return NULL;
 
@@ -170,7 +94,7 @@ static void promise(Task *task, PutBack *put_back, Span line)
 {
     Task *owner = put_back->site->db.task;
     SavedFile file;
-    const char *prefix = parse_saved(task, put_back->destination, line, &file)
+    const char *prefix = saved_file_parse(task, put_back->destination, line, &file)
                              ? storage_resolve(task, file.location)
                              : NULL;
     if (!prefix)
@@ -208,7 +132,7 @@ static bool put_back_some(Task *task, const char *list, Span lines, void *contex
     return task_ok(task);
 }
 
-PutBack put_back_new(Site *site, const Destination *destination, const Manifest *manifest,
+PutBack put_back_new(Site *site, const Destination *destination, const BackupManifest *manifest,
                      Report *report)
 {
     Task *task = site->db.task;
@@ -234,7 +158,7 @@ bool put_back_run(PutBack *put_back)
     Task *task = put_back->site->db.task;
     ListReader reader = {is_list_of_files, put_back_some, put_back};
     if (put_back->owners.count > 0 &&
-        !manifest_read_lists(task, put_back->destination, put_back->manifest, &reader) &&
+        !backup_manifest_read_lists(task, put_back->destination, put_back->manifest, &reader) &&
         task_catch(task, ERR_UNPROCESSABLE))
         report_warn(put_back->report,
                     task_format(task, "Not all files could be put back: %s", task->error.message));
@@ -250,6 +174,7 @@ bool put_back_read_promised(Task *task, const PutBack *put_back, const char *loc
     Span rest = {put_back->promised_lines.data + place, put_back->promised_lines.size - place};
     Span line;
     SavedFile file;
-    return text_next_line(&rest, &line) && parse_saved(task, put_back->destination, line, &file) &&
-           read_saved(task, 0, file.size, bytes, &file);
+    return text_next_line(&rest, &line) &&
+           saved_file_parse(task, put_back->destination, line, &file) &&
+           saved_file_read(task, 0, file.size, bytes, &file);
 }

@@ -10,21 +10,20 @@
 typedef struct {
     Site *site;
     const Destination *destination;
-    const Manifest *manifest;
+    const BackupManifest *manifest;
     Report *report;
     Map owners; /* from the id that a relation has in the backup, to its warehouse's id today */
 
     int64_t files;
     int64_t files_seen;
     int64_t failures;
-    /* What a dry run would have put back: all, resolved; and the metadata files, with their lines.
-     */
-    TextSet *promised;
-    Map promised_places;
-    Buffer promised_lines;
+    /* What a dry run would have put back */
+    TextSet *promised;     /* all files, resolved; NULL in a real run */
+    Map promised_places;   /* from a metadata file to where its line begins */
+    Buffer promised_lines; /* of the list of files */
 } PutBack;
 
-PutBack put_back_new(Site *site, const Destination *destination, const Manifest *manifest,
+PutBack put_back_new(Site *site, const Destination *destination, const BackupManifest *manifest,
                      Report *report);
 
 /* A file that the backup cannot give, or that may not be written, is a warning. */

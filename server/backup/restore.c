@@ -34,7 +34,7 @@ static bool load_rows(Source *source)
     int version = source->manifest.summary.schema_version;
     ListReader reader = {is_list_of_rows, load_some, source->site};
     return dump_begin_loading(db, version) &&
-           manifest_read_lists(db->task, source->destination, &source->manifest, &reader) &&
+           backup_manifest_read_lists(db->task, source->destination, &source->manifest, &reader) &&
            migrations_apply(db, version);
 }
 
@@ -56,20 +56,21 @@ static bool mark_warehouse(const Source *source, const Warehouse *warehouse)
     const char *marked_id;
     if (!marker_read(task, warehouse, &marked_id) || text_equal(marked_id, catalog_id))
         return task_ok(task);
-    if (marked_id && !text_equal(marked_id, UNKNOWN_CATALOG))
-        return source->site->options->adopt_warehouse
-                   ? source->site->options->dry_run || marker_write(task, warehouse, catalog_id)
-                   : fail(task, ERR_ALREADY_EXISTS,
-                          "The warehouse %s now belongs to another catalog (%s). Stop that "
-                          "catalog's daemons, and pass --adopt-warehouse",
-                          warehouse->root, marked_id);
 
-    report_warn(source->report,
-                task_format(task,
-                            "The warehouse %s had no marker, and is taken for lost. If it is only "
-                            "not mounted, mount it and restore into another empty database.",
-                            warehouse->root));
-    return source->site->options->dry_run || marker_write(task, warehouse, catalog_id);
+    const Options *options = source->site->options;
+    if (!marked_id || text_equal(marked_id, UNKNOWN_CATALOG))
+        report_warn(
+            source->report,
+            task_format(task,
+                        "The warehouse %s had no marker, and is taken for lost. If it is only "
+                        "not mounted, mount it and restore into another empty database.",
+                        warehouse->root));
+    else if (!options->adopt_warehouse)
+        return fail(task, ERR_ALREADY_EXISTS,
+                    "The warehouse %s now belongs to another catalog (%s). Stop that "
+                    "catalog's daemons, and pass --adopt-warehouse",
+                    warehouse->root, marked_id);
+    return options->dry_run || marker_write(task, warehouse, catalog_id);
 }
 
 static bool mark_warehouses(const Source *source)
@@ -126,7 +127,7 @@ static bool restore_all(Db *db, void *context)
     if (!load_rows(source) || !replay_journal(source) || !dump_finish_loading(db) ||
         !index_record(db, name, &source->all, true) || !site_learn_warehouses(site) ||
         !mark_warehouses(source) || !inspect(restore) || !give_up_the_rest(source) ||
-        !pause_jobs(site, source->report))
+        !site_pause_jobs(site, source->report))
         return false;
     restore->was_rehearsed = site->options->dry_run;
     return !restore->was_rehearsed || fail(db->task, ERR_REPEATED, "A dry run is rolled back");

@@ -120,5 +120,5 @@ bool restore_part(Site *site, const Destination *destination, Confirm confirm, R
         return false;
     inspector_end(&inspector);
     source_suggest_data(&part.source);
-    return !inspector.has_lagging_table || pause_jobs(site, report);
+    return !inspector.has_lagging_table || site_pause_jobs(site, report);
 }

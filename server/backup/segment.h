@@ -9,7 +9,7 @@
 /* An id that sorts after `previous`, which is NULL for the first. */
 const char *segment_new_id(Task *task, int64_t moment, const char *previous);
 
-/* A round may take several segments, of which all but the last `go_on`. */
+/* A round may take several segments, and `goes_on` after each but the last. */
 const char *segment_name(Task *task, const char *id, const char *previous, bool goes_on);
 
 typedef struct {

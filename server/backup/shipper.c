@@ -82,8 +82,8 @@ static bool take_lines(const Db *outer, Shipment *shipment)
     return task_end_inner(&task) && count > 0;
 }
 
-/* A segment that is written, but not recorded by the commit, is a twig that the next round
- * outgrows. */
+/* If a segment is written but the commit fails, the next round forks before it, and a restore takes
+ * that newer branch. */
 static bool ship(Db *db, void *context)
 {
     Shipper *shipper = context;

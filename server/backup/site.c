@@ -5,7 +5,14 @@
 #include "base/json.h"
 #include "catalog/claims.h"
 #include "catalog/warehouse.h"
+#include "metastore/jobs.h"
 #include "metastore/proof.h"
+
+enum {
+    MOST_NAMED_PURGES = 20
+};
+
+const Origin command_origin = {.client = "icekeel/" ICEKEEL_VERSION};
 
 bool site_open(Task *task, const Options *options, ShowProgress show_progress, bool needs_database,
                Site *site)
@@ -76,9 +83,8 @@ Scope site_scope(const Site *site, Task *task, int64_t warehouse_id)
     return scope;
 }
 
-Claims site_claims(Scope *scope, const Listed *listed, const Metadata *metadata)
+Claims site_claims(Scope *scope, Claims claims, const Metadata *metadata)
 {
-    Claims claims = listed->claims;
     claims_add_metadata(scope, &claims, metadata, NULL);
     task_catch(scope->task, ERR_BAD_REQUEST);
     return claims;
@@ -89,4 +95,23 @@ void site_show_count(const Site *site, const char *step, int64_t done, int64_t t
     char detail[64];
     snprintf(detail, sizeof detail, "%lld of %lld", (long long)done, (long long)total);
     site->show_progress(step, (double)done / (double)larger(total, 1), detail);
+}
+
+static bool set_paused(Db *db, void *context)
+{
+    (void)context;
+    return jobs_set_paused(db, true, CHANGE_BY(&command_origin, "pause-jobs"));
+}
+
+/* An undrop that the database has forgotten has left no trace in the warehouse, so only the admin
+ * can know if a purge is still wanted. */
+bool site_pause_jobs(Site *site, Report *report)
+{
+    const char *purges = jobs_list_unfinished_purges(&site->db, MOST_NAMED_PURGES);
+    if (!purges)
+        return false;
+    json_object_set_new(report->head, "queued-purges",
+                        json_parse(site->db.task, span_of(purges), "The purges"));
+    json_object_set_new(report->head, "jobs-paused", json_true());
+    return site->options->dry_run || db_transact_retrying(&site->db, set_paused, NULL);
 }

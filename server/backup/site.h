@@ -1,6 +1,7 @@
 /* A command's own way to the metastore and the warehouses, without a daemon. */
 #pragma once
 
+#include "backup/report.h"
 #include "catalog/catalog.h"
 #include "metastore/roster.h"
 
@@ -40,7 +41,13 @@ const Warehouse *site_warehouse_at(const Site *site, size_t index);
 /* Its warehouse is NULL, with an error, if the site does not know it. */
 Scope site_scope(const Site *site, Task *task, int64_t warehouse_id);
 
-/* The relation's claims, and its places as they resolve today: a link may have changed since. */
-Claims site_claims(Scope *scope, const Listed *listed, const Metadata *metadata);
+/* A relation's claims, and its places as they resolve today: a link may have changed since. */
+Claims site_claims(Scope *scope, Claims claims, const Metadata *metadata);
 
 void site_show_count(const Site *site, const char *step, int64_t done, int64_t total);
+
+/* As the change log shows the commands. */
+extern const Origin command_origin;
+
+/* Says so in the report, with the purges that are queued. A dry run does only that. */
+bool site_pause_jobs(Site *site, Report *report);

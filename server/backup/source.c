@@ -23,32 +23,73 @@ static const char *choose_continued(Source *source, const Summary *newest)
     return newest->id;
 }
 
-static const char *choose_backup(Source *source)
+static const char *choose_named(const Source *source, const char *id)
+{
+    const Summaries *all = &source->all;
+    bool exists = text_list_has(all->damaged, id);
+    for (size_t i = 0; i < all->count; i++)
+        exists |= text_equal(all->items[i].id, id);
+    if (!exists)
+        fail(source->site->db.task, ERR_NOT_FOUND, "There is no backup %s; see icekeel backup list",
+             id);
+    return id;
+}
+
+/* A damaged manifest that may be the one that is wanted is not passed over in silence. */
+static const char *choose_newest(Source *source)
 {
     Task *task = source->site->db.task;
-    const Options *options = source->site->options;
     const Summaries *all = &source->all;
-    const Summary *chosen = NULL;
+    const Summary *newest = NULL;
     for (size_t i = 0; i < all->count; i++) {
-        const Summary *backup = &all->items[i];
-        if (options->backup ? text_equal(backup->id, options->backup)
-                            : backup->taken_at <= source->until)
-            chosen = backup;
+        if (all->items[i].taken_at <= source->until)
+            newest = &all->items[i];
     }
 
-    const char *id = chosen ? chosen->id : NULL;
     const char *damaged =
         all->damaged.count > 0 ? all->damaged.items[all->damaged.count - 1] : NULL;
-    if (options->backup && !id && !text_list_has(all->damaged, options->backup))
-        fail(task, ERR_NOT_FOUND, "There is no backup %s; see icekeel backup list",
-             options->backup);
-    else if (!options->backup && damaged && (!id || (!options->to && strcmp(damaged, id) > 0)))
+    if (damaged && (!newest || (!source->site->options->to && strcmp(damaged, newest->id) > 0)))
         fail(task, ERR_UNPROCESSABLE, "%s is damaged; choose another backup with --backup",
-             destination_file(task, source->destination, manifest_name(task, damaged)));
-    else if (!options->backup && !id)
+             destination_file(task, source->destination, backup_manifest_name(task, damaged)));
+    else if (!newest)
         fail(task, ERR_NOT_FOUND, "There is no backup in %s%s", source->destination->prefix,
              all->count > 0 ? " from before --to" : "");
-    return options->backup || !chosen ? options->backup : choose_continued(source, chosen);
+    else
+        return choose_continued(source, newest);
+    return NULL;
+}
+
+static bool check_usable(const Source *source)
+{
+    Task *task = source->site->db.task;
+    const Summary *backup = &source->manifest.summary;
+    if (backup->taken_at > source->until)
+        return fail(task, ERR_UNPROCESSABLE, "The backup %s was taken at %s, which is after --to",
+                    backup->id, moment_as_text(task, backup->taken_at));
+    if (backup->schema_version > migrations_latest())
+        return fail(task, ERR_UNPROCESSABLE,
+                    "The backup %s has schema version %d, which is newer than this release's %d; "
+                    "upgrade icekeel",
+                    backup->id, backup->schema_version, migrations_latest());
+    return true;
+}
+
+static void report_choice(Source *source)
+{
+    Task *task = source->site->db.task;
+    const Summary *backup = &source->manifest.summary;
+    const char *to = source->site->options->to ? moment_as_text(task, source->until) : NULL;
+    if (to && source->until > clock_wall_ms() * MILLISECOND)
+        report_warn(
+            source->report,
+            task_format(task,
+                        "--to is in the future (%s), and so leaves nothing out. Is its zone right?",
+                        to));
+    json_t *head = source->report->head;
+    json_set_text(head, "backup", backup->id);
+    json_set_text(head, "taken-at", moment_as_text(task, backup->taken_at));
+    json_set_text(head, "to", to);
+    source_note_replay(source, (Replayed){0});
 }
 
 bool source_open(Source *source)
@@ -58,36 +99,15 @@ bool source_open(Source *source)
     bool uses_journal = options->to || !source->is_part;
     source->until = INT64_MAX;
     if ((options->to && !moment_from_text(task, options->to, "--to", &source->until)) ||
-        !manifest_read_summaries(task, source->destination, &source->all) ||
+        !summaries_read(task, source->destination, &source->all) ||
         (uses_journal && !segment_list(task, source->destination, &source->segments)))
         return false;
-    const char *id = choose_backup(source);
-    if (!task_ok(task) || !backup_manifest_read(task, source->destination, id, &source->manifest))
+    const char *id =
+        options->backup ? choose_named(source, options->backup) : choose_newest(source);
+    if (!task_ok(task) || !backup_manifest_read(task, source->destination, id, &source->manifest) ||
+        !check_usable(source))
         return false;
-
-    const Summary *backup = &source->manifest.summary;
-    const char *taken_at = moment_as_text(task, backup->taken_at);
-    if (backup->taken_at > source->until)
-        return fail(task, ERR_UNPROCESSABLE, "The backup %s was taken at %s, which is after --to",
-                    id, taken_at);
-    if (backup->schema_version > migrations_latest())
-        return fail(task, ERR_UNPROCESSABLE,
-                    "The backup %s has schema version %d, which is newer than this release's %d; "
-                    "upgrade icekeel",
-                    id, backup->schema_version, migrations_latest());
-
-    if (options->to && source->until > clock_wall_ms() * MILLISECOND)
-        report_warn(
-            source->report,
-            task_format(task,
-                        "--to is in the future (%s), and so leaves nothing out. Is its zone right?",
-                        moment_as_text(task, source->until)));
-
-    json_t *head = source->report->head;
-    json_set_text(head, "backup", id);
-    json_set_text(head, "taken-at", taken_at);
-    json_set_text(head, "to", options->to ? moment_as_text(task, source->until) : NULL);
-    source_note_replay(source, (Replayed){0});
+    report_choice(source);
     return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     bool is_part;
     Summaries all;
     Segments segments; /* of the journal, if it is used */
-    Manifest manifest;
+    BackupManifest manifest;
     int64_t until; /* --to, or the end of time */
 } Source;
 

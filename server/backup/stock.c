@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "backup/packer.h"
 #include "base/parallel.h"
 
 enum {

@@ -107,10 +107,10 @@ static void verify_journal_of(Verifier *verifier, const Summary *backup)
 static void verify_backup(Verifier *verifier, const char *id)
 {
     Task *task = verifier->task;
-    Manifest manifest;
+    BackupManifest manifest;
     bool is_read = backup_manifest_read(task, verifier->destination, id, &manifest);
     if (catch_fault(verifier) ||
-        (is_read && !verify_files(verifier, manifest_packs(task, &manifest))))
+        (is_read && !verify_files(verifier, backup_manifest_packs(task, &manifest))))
         json_array_append_new(verifier->result->spoiled, json_text(id));
     if (is_read)
         verify_journal_of(verifier, &manifest.summary);
@@ -153,7 +153,7 @@ static void verify_all(Verifier *verifier)
 
     Summaries summaries;
     Map done = map_new(&task->arena);
-    if (!manifest_read_summaries(task, destination, &summaries))
+    if (!summaries_read(task, destination, &summaries))
         return;
     for (size_t i = 0; i < summaries.count; i++)
         verify_each(verifier, (TextList){&summaries.items[i].id, 1}, &done);

@@ -118,7 +118,7 @@ static bool list(Task *task, const Options *options)
     Summaries summaries;
     Segments segments;
     if (!open_destination(task, options, false, &opened) ||
-        !manifest_read_summaries(task, &opened.destination, &summaries) ||
+        !summaries_read(task, &opened.destination, &summaries) ||
         !segment_list(task, &opened.destination, &segments))
         return false;
 

@@ -61,7 +61,7 @@ static bool append(Inventory *inventory, ImportItem *item)
 {
     Task *task = inventory->task;
     buffer_append(&inventory->memory, (Span){(const char *)&item, sizeof(ImportItem *)});
-    inventory->items = (ImportItem **)(void *)inventory->memory.data;
+    inventory->items = BUFFER_ITEMS(&inventory->memory, ImportItem *);
     if (task->arena.state != ARENA_OK)
         return false;
     map_put(&inventory->places, key_of(task, item->name, item->kind), inventory->count++);

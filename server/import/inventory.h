@@ -36,8 +36,8 @@ typedef struct {
     const char *scope; /* the path of the one namespace that is wanted, or NULL */
     ImportItem **items;
     size_t count;
-    Buffer memory;
-    Map places;
+    Buffer memory; /* of `items` */
+    Map places;    /* in `items`, by kind and name */
 } Inventory;
 
 Inventory inventory_new(Task *task, const char *scope);

@@ -172,7 +172,12 @@ bool import_read_rest(Inventory *inventory, const Options *options, const char *
     if (options->from_credential)
         catalog.login =
             login_new(task, options->from_credential, options->from_oauth_uri, options->from_scope);
-    ImportRound round = {step, UNREADABLE, &catalog, progress, load_relation, record_location};
+    ImportRound round = {.step = step,
+                         .preface = UNREADABLE,
+                         .catalog = &catalog,
+                         .progress = progress,
+                         .call = load_relation,
+                         .record = record_location};
     return rest_discover(task, &catalog, options->from_warehouse, NULL) &&
            walk(inventory, &catalog, step, progress) && import_round_run(inventory, &round);
 }

@@ -106,11 +106,11 @@ static void record_outcome(Task *task, Inventory *inventory, ImportItem *item, c
 
 bool import_write(Inventory *inventory, const ImportTarget *target, ImportProgress progress)
 {
-    ImportRound round = {STEP,
-                         "",
-                         &target->management,
-                         progress,
-                         target->dry_run ? rehearse_relation : import_relation,
-                         record_outcome};
+    ImportRound round = {.step = STEP,
+                         .preface = "",
+                         .catalog = &target->management,
+                         .progress = progress,
+                         .call = target->dry_run ? rehearse_relation : import_relation,
+                         .record = record_outcome};
     return write_namespaces(inventory, target, progress) && import_round_run(inventory, &round);
 }

@@ -41,21 +41,21 @@ static bool open_manifest(Task *task, Span file)
 {
     Destination destination = destination_in(task);
     fuzz_write_file(task, PACK_NAME, PIECES);
-    fuzz_write_file(task, manifest_name(task, BACKUP_ID), file);
+    fuzz_write_file(task, backup_manifest_name(task, BACKUP_ID), file);
 
     Summaries summaries;
-    require(manifest_read_summaries(task, &destination, &summaries));
+    require(summaries_read(task, &destination, &summaries));
     require(summaries.count + summaries.damaged.count == 1);
-    Manifest manifest;
+    BackupManifest manifest;
     bool is_sound = backup_manifest_read(task, &destination, BACKUP_ID, &manifest);
     require(is_sound == (summaries.count == 1));
     if (!is_sound)
         return false;
 
     require(text_equal(manifest.summary.id, BACKUP_ID));
-    manifest_packs(task, &manifest);
-    return task_ok(task) && manifest_read_lists(task, &destination, &manifest,
-                                                &(ListReader){wants_any, take_lines, NULL});
+    backup_manifest_packs(task, &manifest);
+    return task_ok(task) && backup_manifest_read_lists(task, &destination, &manifest,
+                                                       &(ListReader){wants_any, take_lines, NULL});
 }
 
 /* A later backup takes over the pieces that a pack lists, and only `verify` reads them. */
