@@ -69,10 +69,11 @@ static void count_data(Counter *counter, const ContentFile *file, Partition *par
 {
     Census *census = counter->census;
     int64_t size = figure_of(file->size);
-    size_t class = SIZE_CLASSES - 1;
-    while (class > 0 && is_under_percent(size, size_class_starts[class], counter->target_size))
-        class --;
-    count_file(&census->sizes[class], size);
+    size_t size_class = SIZE_CLASSES - 1;
+    while (size_class > 0 &&
+           is_under_percent(size, size_class_starts[size_class], counter->target_size))
+        size_class--;
+    count_file(&census->sizes[size_class], size);
     count_file(&census->data, size);
     figure_add(&census->records, file->record_count);
     counter->oldest_sequence_number =
@@ -82,7 +83,7 @@ static void count_data(Counter *counter, const ContentFile *file, Partition *par
     counter->use->largest_file = larger(counter->use->largest_file, size);
 
     count_file(&partition->data, size);
-    partition->small_files += size_class_starts[class] < SMALL_FILE_PERCENT;
+    partition->small_files += size_class_starts[size_class] < SMALL_FILE_PERCENT;
     partition->oldest_sequence_number =
         smaller(partition->oldest_sequence_number, file->sequence_number);
 }

@@ -2,7 +2,7 @@
 
 #include "care/figures.h"
 
-json_t *checkup_report(Checkup *checkup, Symptom symptom)
+json_t *checkup_add_finding(Checkup *checkup, Symptom symptom)
 {
     json_t *finding =
         json_pack("{s:s, s:s, s:b, s:o, s:s, s:[]}", "id", symptom.id, "severity",
@@ -19,7 +19,7 @@ int64_t checkup_setting(const Checkup *checkup, const char *name, int64_t fallba
     return text_to_int(text, &number) && number > 0 ? figure_of(number) : fallback;
 }
 
-void checkup_optimize(Checkup *checkup, json_t *commands, int64_t size)
+void checkup_advise_optimize(Checkup *checkup, json_t *commands, int64_t size)
 {
     bool is_round = size % MIB == 0;
     remedy_trino_alter(

@@ -24,6 +24,7 @@ typedef struct {
     json_t *findings[SEVERITIES];
 } Checkup;
 
+/* A finding, before it has its commands. */
 typedef struct {
     const char *id;
     Severity severity;
@@ -33,7 +34,7 @@ typedef struct {
 } Symptom;
 
 /* Returns the finding's array of commands. */
-json_t *checkup_report(Checkup *checkup, Symptom symptom);
+json_t *checkup_add_finding(Checkup *checkup, Symptom symptom);
 
 /* A table property. Anything but a number above 0 counts as absent. */
 int64_t checkup_setting(const Checkup *checkup, const char *name, int64_t fallback);
@@ -72,5 +73,5 @@ enum {
     FEWEST_REWRITTEN = 5
 };
 
-/* Trino's compaction, of the files that have deletes or at most this size. */
-void checkup_optimize(Checkup *checkup, json_t *commands, int64_t size);
+/* Adds Trino's compaction, of the files that have deletes or at most this size. */
+void checkup_advise_optimize(Checkup *checkup, json_t *commands, int64_t size);

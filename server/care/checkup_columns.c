@@ -90,7 +90,7 @@ static void report(Checkup *checkup, TextList sentences, size_t count, bool can_
                "values in it. If those are needed, copy them back by time travel before the "
                "snapshot expires. Then accept the new column.",
     };
-    remedy_spark_alter(&checkup->remedies, checkup_report(checkup, symptom),
+    remedy_spark_alter(&checkup->remedies, checkup_add_finding(checkup, symptom),
                        task_format(task, " SET TBLPROPERTIES ('" ACCEPTED_UP_TO "' = '%d')",
                                    checkup->schema->highest_field_id));
 }

@@ -21,9 +21,9 @@ static void report_small_files(Checkup *checkup, Symptom symptom)
 {
     symptom.id = "small-files";
     symptom.why = WHY_SMALL_FILES;
-    json_t *commands = checkup_report(checkup, symptom);
+    json_t *commands = checkup_add_finding(checkup, symptom);
     remedy_spark_call(&checkup->remedies, commands, "rewrite_data_files", "");
-    checkup_optimize(checkup, commands, checkup->target_size * REWRITTEN_PERCENT / 100);
+    checkup_advise_optimize(checkup, commands, checkup->target_size * REWRITTEN_PERCENT / 100);
 }
 
 static void check_small_files(Checkup *checkup, const Census *census)
@@ -50,7 +50,7 @@ static void check_small_files(Checkup *checkup, const Census *census)
     report_small_files(checkup, symptom);
 }
 
-static void mend_deletes(Checkup *checkup, json_t *commands, Deletes deletes)
+static void advise_on_deletes(Checkup *checkup, json_t *commands, Deletes deletes)
 {
     remedy_spark_call(&checkup->remedies, commands, "rewrite_data_files",
                       ", options => map('delete-file-threshold', '1',"
@@ -59,7 +59,7 @@ static void mend_deletes(Checkup *checkup, json_t *commands, Deletes deletes)
     if (deletes.position_files > 0)
         remedy_spark_call(&checkup->remedies, commands, "rewrite_position_delete_files",
                           ", options => map('rewrite-all', 'true')");
-    checkup_optimize(checkup, commands, checkup->target_size * REWRITTEN_PERCENT / 100);
+    checkup_advise_optimize(checkup, commands, checkup->target_size * REWRITTEN_PERCENT / 100);
 }
 
 /* A data file has at most one deletion vector, so their number is no burden. */
@@ -86,7 +86,7 @@ static void check_deletes(Checkup *checkup, Deletes deletes, int64_t data_files,
         .why = "Every query reads the deleted rows and the delete files, and merges them. The "
                "rows stay in storage until their data files are rewritten.",
     };
-    mend_deletes(checkup, checkup_report(checkup, symptom), deletes);
+    advise_on_deletes(checkup, checkup_add_finding(checkup, symptom), deletes);
 }
 
 void check_files(Checkup *checkup, const Census *census)
@@ -125,7 +125,7 @@ static void estimate_small_files(Checkup *checkup, int64_t files, int64_t uncomp
         report_small_files(checkup, symptom);
     } else if (uncompacted >= CROWDED_PARTITION) {
         symptom.severity = uncompacted >= VERY_MANY_FILES ? SEVERITY_WARNING : SEVERITY_NOTICE;
-        remedy_icekeel(&checkup->remedies, checkup_report(checkup, symptom), "health", "");
+        remedy_icekeel(&checkup->remedies, checkup_add_finding(checkup, symptom), "health", "");
     }
 }
 

@@ -63,7 +63,7 @@ static void report_unreadable(Checkup *checkup)
                "icekeel restore with --table and --roll-forward can put it back. A rollback gives "
                "up the commits since it was written.",
     };
-    json_t *commands = checkup_report(checkup, symptom);
+    json_t *commands = checkup_add_finding(checkup, symptom);
     const Step *goal = find_rollback_goal(checkup);
     if (goal)
         remedy_icekeel(&checkup->remedies, commands, "rollback",
@@ -81,7 +81,7 @@ static void report_outside(Checkup *checkup)
         .why = "The catalog cannot check or back up what such a file names. An admin can add its "
                "place to the warehouse's allow-location.",
     };
-    checkup_report(checkup, symptom);
+    checkup_add_finding(checkup, symptom);
 }
 
 static void report_many(Checkup *checkup, const SpecUse *use)
@@ -96,7 +96,7 @@ static void report_many(Checkup *checkup, const SpecUse *use)
                                size_as_text(task, manifests.bytes / manifests.count)),
         .why = "Planning a query opens them one by one, before any data is read.",
     };
-    json_t *commands = checkup_report(checkup, symptom);
+    json_t *commands = checkup_add_finding(checkup, symptom);
     bool is_current = use->spec->id == checkup->spec->id;
     remedy_spark_call(&checkup->remedies, commands, "rewrite_manifests",
                       is_current ? "" : task_format(task, ", spec_id => %d", use->spec->id));

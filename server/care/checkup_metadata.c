@@ -31,7 +31,7 @@ static const char *name_refs(Task *task, EntryList refs)
 static void report_expiry(Checkup *checkup, Symptom symptom, Expirable expirable, const char *flags)
 {
     Task *task = checkup->task;
-    Growth snapshots = expirable.snapshots;
+    SnapshotSum snapshots = expirable.snapshots;
     symptom.severity =
         snapshots.count >= VERY_MANY_SNAPSHOTS ? SEVERITY_CRITICAL : SEVERITY_WARNING;
     symptom.summary =
@@ -40,7 +40,7 @@ static void report_expiry(Checkup *checkup, Symptom symptom, Expirable expirable
                     size_as_text(task, snapshots.bytes), name_refs(task, expirable.refs));
     /* With flags, it keeps less than the table's own settings do. */
     bool needs_no_question = !*flags && expirable.refs.count <= MOST_NAMED_REFS;
-    remedy_icekeel(&checkup->remedies, checkup_report(checkup, symptom), "expire",
+    remedy_icekeel(&checkup->remedies, checkup_add_finding(checkup, symptom), "expire",
                    needs_no_question ? " --yes" : flags);
 }
 
@@ -53,7 +53,7 @@ static void report_obstacle(Checkup *checkup)
         .why = "An expiry would fail, or keep less than was meant. None is advised until the "
                "property is corrected or removed.",
     };
-    checkup_report(checkup, symptom);
+    checkup_add_finding(checkup, symptom);
 }
 
 static void check_flood(Checkup *checkup)
@@ -168,7 +168,7 @@ void check_metadata_size(Checkup *checkup)
                "longer used; a schema stays as long as a snapshot has it, so expire what is past "
                "retention first.",
     };
-    json_t *commands = checkup_report(checkup, symptom);
+    json_t *commands = checkup_add_finding(checkup, symptom);
     remove_unused_schemas(checkup, commands);
     shorten_log(checkup, commands);
 }

@@ -25,7 +25,7 @@ static void rewrite_in_spark(Checkup *checkup, json_t *commands, int64_t largest
 
 static void rewrite_in_trino(Checkup *checkup, json_t *commands, int64_t largest_file)
 {
-    checkup_optimize(checkup, commands, (largest_file / MIB + 1) * MIB);
+    checkup_advise_optimize(checkup, commands, (largest_file / MIB + 1) * MIB);
 }
 
 void check_old_specs(Checkup *checkup, const Census *census)
@@ -52,7 +52,7 @@ void check_old_specs(Checkup *checkup, const Census *census)
         .why = "A change of partitioning moves no data. Queries are correct, but cannot skip these "
                "files by the new partition fields.",
     };
-    json_t *commands = checkup_report(checkup, symptom);
+    json_t *commands = checkup_add_finding(checkup, symptom);
     rewrite_in_spark(checkup, commands, largest_file);
     rewrite_in_trino(checkup, commands, largest_file);
 }
@@ -161,7 +161,7 @@ void check_partitioning(Checkup *checkup)
             "Beware: under a coarser spec, a dynamic INSERT OVERWRITE replaces the whole larger "
             "partition, and so deletes rows that it leaves alone today. Change such writers first.",
     };
-    json_t *commands = checkup_report(checkup, symptom);
+    json_t *commands = checkup_add_finding(checkup, symptom);
     if (has_advice)
         repartition(checkup, commands, coarser.kinds);
 }

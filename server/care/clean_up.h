@@ -22,3 +22,6 @@ bool clean_up_list_orphans(Request *request, Identifier name, int64_t modified_b
 /* With `unless_waiting`, it does nothing if the table has such a job that has not ended. */
 bool clean_up_queue_orphans(Request *request, Identifier name, int64_t modified_before_ms,
                             bool unless_waiting);
+
+/* Makes the refusal that both share. Private to care/. */
+bool clean_up_load_table(Scope *scope, Identifier name, Relation *table);

@@ -1,4 +1,4 @@
-/* Sums of numbers that are a client's word. Private to care/. */
+/* Sums that cannot overflow, of numbers that clients have supplied. Private to care/. */
 #pragma once
 
 #include "base/common.h"

@@ -135,6 +135,6 @@ json_t *health_report_failure(Task *task, Identifier name, const Error *cause)
     Checkup checkup = checkup_new(task);
     Symptom symptom = symptom_of(cause);
     symptom.summary = cause->message;
-    checkup_report(&checkup, symptom);
+    checkup_add_finding(&checkup, symptom);
     return conclude(&checkup, name, NULL);
 }

@@ -75,20 +75,20 @@ bool timeline_read(Task *task, const Metadata *metadata, Timeline *timeline)
     return task_ok(task) && link_parents(task, timeline);
 }
 
-static void count_step(Growth *growth, const Step *step)
+static void count_step(SnapshotSum *sum, const Step *step)
 {
-    growth->count++;
-    growth->bytes += step->metadata_bytes;
+    sum->count++;
+    sum->bytes += step->metadata_bytes;
 }
 
-Growth timeline_since(const Timeline *timeline, int64_t since_ms)
+SnapshotSum timeline_since(const Timeline *timeline, int64_t since_ms)
 {
-    Growth growth = {0};
+    SnapshotSum sum = {0};
     for (size_t i = 0; i < timeline->count; i++) {
         if (timeline->steps[i].timestamp_ms >= since_ms)
-            count_step(&growth, &timeline->steps[i]);
+            count_step(&sum, &timeline->steps[i]);
     }
-    return growth;
+    return sum;
 }
 
 Expirable timeline_expirable(Task *task, const Timeline *timeline, const Metadata *metadata,

@@ -10,6 +10,7 @@ enum {
     UNKNOWN_SCHEMA = -1
 };
 
+/* One snapshot. */
 typedef struct Step {
     int64_t id;
     int64_t timestamp_ms;
@@ -38,16 +39,16 @@ int64_t summary_figure(const Node *snapshot, const char *name);
 typedef struct {
     int64_t count;
     int64_t bytes;
-} Growth;
+} SnapshotSum;
 
-Growth timeline_since(const Timeline *timeline, int64_t since_ms);
+SnapshotSum timeline_since(const Timeline *timeline, int64_t since_ms);
 
 /* What an expiry would remove. */
 typedef struct {
-    Growth snapshots;
+    SnapshotSum snapshots;
     EntryList refs;
-    const char
-        *obstacle; /* NULL, or else why the table's retention is in doubt, and nothing goes */
+    /* NULL, or else why the table's retention is in doubt, and nothing goes. */
+    const char *obstacle;
 } Expirable;
 
 Expirable timeline_expirable(Task *task, const Timeline *timeline, const Metadata *metadata,

@@ -124,7 +124,8 @@ void witness_report(const Visit *visit, Identifier name, json_t *report)
     record(visit, &visit->request->relation.pointer, &sighting);
 }
 
-static bool recall(const Visit *visit, Identifier name, Relation *table)
+/* False unless it is a table, and in the cache. */
+static bool find_cached(const Visit *visit, Identifier name, Relation *table)
 {
     Task *task = visit->task;
     const Scope *own = &visit->request->scope;
@@ -141,7 +142,7 @@ void witness_transaction(const Visit *visit, const TableChange *changes, size_t 
     for (const TableChange *change = changes; change < changes + count; change++) {
         Relation table;
         if (json_array_size(json_object_get(change->body, "updates")) > 0 &&
-            recall(visit, change->name, &table))
+            find_cached(visit, change->name, &table))
             record_write(visit, &table.pointer, change->body);
     }
 }
@@ -249,7 +250,7 @@ void witness_refusal(const Visit *visit, const TableChange *changes, size_t coun
         Refusal refusal = {.in_transaction = in_transaction,
                            .expected_snapshot = NO_SNAPSHOT,
                            .found_snapshot = NO_SNAPSHOT};
-        if (!recall(visit, change->name, &table) ||
+        if (!find_cached(visit, change->name, &table) ||
             (!find_cause(visit->task, change, &table.document->metadata, &refusal) && count > 1))
             continue;
         /* A create whose name is taken reads no table, so the cached one may be gone. */
