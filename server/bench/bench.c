@@ -18,15 +18,20 @@ static bool read_programme(Task *task, const Options *options, Programme *progra
     for (size_t i = 0; programme->items && i < names.count; i++)
         programme->items[i] = workloads_find(task, names.items[i]);
 
-    for (size_t i = 0; i < options->table_property.count; i++) {
-        if (!strchr(options->table_property.items[i], '='))
+    return programme->items && task_ok(task);
+}
+
+static bool check_table_properties(Task *task, TextList properties)
+{
+    for (size_t i = 0; i < properties.count; i++) {
+        if (!strchr(properties.items[i], '='))
             fail(task, ERR_BAD_REQUEST, "--table-property must be NAME=VALUE, not '%s'",
-                 options->table_property.items[i]);
-        if (text_starts_with(options->table_property.items[i], "format-version="))
+                 properties.items[i]);
+        if (text_starts_with(properties.items[i], "format-version="))
             fail(task, ERR_BAD_REQUEST,
                  "--table-property cannot change format-version, which is 2");
     }
-    return programme->items && task_ok(task);
+    return task_ok(task);
 }
 
 static void release_arena(void *arena)
@@ -34,7 +39,7 @@ static void release_arena(void *arena)
     arena_release(arena);
 }
 
-static bool hire_workers(Task *task, Bench *bench)
+static bool open_workers(Task *task, Bench *bench)
 {
     bench->workers = task_alloc(task, bench->worker_count, sizeof(Worker));
     for (size_t i = 0; bench->workers && i < bench->worker_count; i++) {
@@ -92,10 +97,11 @@ bool bench_run(Task *task, const Options *options, const BenchWatcher *watcher, 
     Programme programme;
     task->deadline = clock_ticks() + options->timeout;
     if (!read_programme(task, options, &programme) ||
+        !check_table_properties(task, options->table_property) ||
         !fixture_plan(task, bench, programme.items, programme.count) ||
         !rest_target_from_options(task, options, &bench->catalog) ||
         !rest_discover(task, &bench->catalog, options->warehouse, options->prefix) ||
-        !hire_workers(task, bench) || !fixture_create_namespace(task, bench))
+        !open_workers(task, bench) || !fixture_create_namespace(task, bench))
         return false;
 
     result->namespace = bench->namespace;

@@ -41,8 +41,8 @@ typedef struct {
     void (*announce)(const char *namespace);
     /* Called a few times a second, and with a NULL `step` when one ends. */
     void (*show_progress)(const char *step, double share, const char *detail);
-    const _Atomic bool
-        *interrupted; /* cuts the workloads short; the check and clean-up still run */
+    /* Cuts the workloads short; the check and clean-up still run. */
+    const _Atomic bool *interrupted;
 } BenchWatcher;
 
 /* The result is filled as far as the run got. Faults that it finds are no failure of the call. */

@@ -9,15 +9,15 @@ enum {
 };
 
 typedef struct {
-    pthread_t thread;
+    pthread_t id;
     Worker *worker;
     const Shift *shift;
-} Hand;
+} WorkerThread;
 
-static void *run_hand(void *context)
+static void *run_thread(void *context)
 {
-    const Hand *hand = context;
-    hand->shift->work(hand->worker, hand->shift->context);
+    const WorkerThread *thread = context;
+    thread->shift->work(thread->worker, thread->shift->context);
     return NULL;
 }
 
@@ -33,17 +33,17 @@ static bool has_finished(pthread_t thread)
 
 bool crew_run(Task *task, Bench *bench, const Shift *shift)
 {
-    Hand *hands = task_alloc(task, bench->worker_count, sizeof *hands);
+    WorkerThread *threads = task_alloc(task, bench->worker_count, sizeof *threads);
     size_t started = 0;
-    for (; hands && started < bench->worker_count; started++) {
-        hands[started] = (Hand){.worker = &bench->workers[started], .shift = shift};
-        if (pthread_create(&hands[started].thread, NULL, run_hand, &hands[started]) != 0) {
+    for (; threads && started < bench->worker_count; started++) {
+        threads[started] = (WorkerThread){.worker = &bench->workers[started], .shift = shift};
+        if (pthread_create(&threads[started].id, NULL, run_thread, &threads[started]) != 0) {
             fail(task, ERR_UNAVAILABLE, "Cannot start a thread for each of the --clients");
             break;
         }
     }
     for (size_t i = 0; i < started; i++) {
-        while (!has_finished(hands[i].thread))
+        while (!has_finished(threads[i].id))
             shift->watch(shift->context);
     }
     bench->watcher->show_progress(NULL, 1, NULL);

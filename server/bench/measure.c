@@ -41,10 +41,7 @@ static bool await_turn(Run *run, int64_t *began_at)
 
 static void note_progress(Run *run, int64_t now)
 {
-    int64_t pause = now - atomic_exchange(&run->last_accepted_at, now);
-    int64_t longest = run->longest_pause;
-    while (pause > longest && !atomic_compare_exchange_weak(&run->longest_pause, &longest, pause))
-        continue;
+    raise_to(&run->longest_pause, now - atomic_exchange(&run->last_accepted_at, now));
 }
 
 static void work(Worker *worker, void *context)

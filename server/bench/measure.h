@@ -1,4 +1,4 @@
-/* Private to bench/. */
+/* Times one workload. Private to bench/. */
 #pragma once
 
 #include "bench/workloads.h"

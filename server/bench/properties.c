@@ -10,8 +10,8 @@ static const char *name_of_slot(Task *task, const Worker *worker, size_t slot)
 
 static bool was_in_doubt(const Worker *worker, int64_t value)
 {
-    const int64_t *values = (const void *)worker->values_in_doubt.data;
-    for (size_t i = 0; i < worker->values_in_doubt.size / sizeof *values; i++) {
+    const int64_t *values = BUFFER_ITEMS(&worker->values_in_doubt, int64_t);
+    for (size_t i = 0; i < BUFFER_COUNT(&worker->values_in_doubt, int64_t); i++) {
         if (values[i] == value)
             return true;
     }
@@ -70,7 +70,7 @@ static bool try_to_set(Task *task, Worker *worker)
     HttpResponse response;
     Answer answer = worker_commit(task, worker, table->path, buffer_span(&body), &response);
     if (answer == ANSWER_IN_DOUBT)
-        buffer_append(&worker->values_in_doubt, (Span){(const char *)&value, sizeof value});
+        buffer_append_item(&worker->values_in_doubt, &value);
     if (answer == ANSWER_REFUSED && !response.never_sent)
         audit_refusal(task, worker);
     if (answer != ANSWER_ACCEPTED)

@@ -12,16 +12,14 @@
     "{\"spec-id\":0,\"fields\":[" \
     "{\"source-id\":2,\"field-id\":1000,\"name\":\"event_time_day\",\"transform\":\"day\"}]}"
 
-#define SUMMARY                                                                                  \
-    "{\"operation\":\"append\",\"app-id\":\"icekeel-bench-0000000000\",\"added-data-files\":"    \
-    "\"4\","                                                                                     \
-    "\"added-records\":\"100000\",\"added-files-size\":\"1048576\",\"changed-partition-count\":" \
-    "\"1\","                                                                                     \
-    "\"total-records\":\"100000000\",\"total-files-size\":\"1048576000\",\"total-data-files\":"  \
-    "\"4000\","                                                                                  \
-    "\"total-delete-files\":\"0\",\"total-position-deletes\":\"0\",\"total-equality-deletes\":"  \
-    "\"0\","                                                                                     \
-    "\"engine-name\":\"icekeel-bench\",\"engine-version\":\"" ICEKEEL_VERSION "\","              \
+#define SUMMARY                                                                     \
+    "{\"operation\":\"append\",\"app-id\":\"icekeel-bench-0000000000\","            \
+    "\"added-data-files\":\"4\",\"added-records\":\"100000\","                      \
+    "\"added-files-size\":\"1048576\",\"changed-partition-count\":\"1\","           \
+    "\"total-records\":\"100000000\",\"total-files-size\":\"1048576000\","          \
+    "\"total-data-files\":\"4000\",\"total-delete-files\":\"0\","                   \
+    "\"total-position-deletes\":\"0\",\"total-equality-deletes\":\"0\","            \
+    "\"engine-name\":\"icekeel-bench\",\"engine-version\":\"" ICEKEEL_VERSION "\"," \
     "\"note\":\"Made up by a load test; there is no manifest list and no data.\"}"
 
 Span requests_create_table(Task *task, const char *name, TextList properties)

@@ -10,13 +10,6 @@ enum {
     SNAPSHOTS_IN_ONE_COMMIT = 10000
 };
 
-static void raise_sequence_number(Table *table, int64_t number)
-{
-    int64_t known = table->sequence_number;
-    while (known < number && !atomic_compare_exchange_weak(&table->sequence_number, &known, number))
-        continue;
-}
-
 static bool audit_response(Task *task, const HttpResponse *response, Ledger *branches, size_t count,
                            int64_t asked_at)
 {
@@ -108,7 +101,7 @@ bool table_load(Task *task, Worker *worker, Table *table, EntityTag *tag, HttpRe
         findings_add(worker->bench->findings, FAULT_STALE_READ,
                      "%s: a load went back in time, from sequence number %lld to %lld", table->name,
                      (long long)known, (long long)shown);
-    raise_sequence_number(table, shown);
+    raise_to(&table->sequence_number, shown);
     return true;
 }
 
@@ -120,7 +113,7 @@ bool table_audit(Task *task, Worker *worker, Table *table)
            audit_response(task, &response, table->branches, table->branch_count, asked_at);
 }
 
-/* One destination's part in one try. */
+/* One target's part in one try. */
 typedef struct {
     Table *table;
     Ledger *branch;
@@ -129,7 +122,7 @@ typedef struct {
     Append append;
 } Part;
 
-static bool prepare_part(Task *task, Worker *worker, Destination to, bool reloads, Part *part)
+static bool prepare_part(Task *task, Worker *worker, AppendTarget to, bool reloads, Part *part)
 {
     *part = (Part){to.table, to.branch, ledger_head(to.branch), to.table->sequence_number + 1, {0}};
     HttpResponse response;
@@ -173,6 +166,17 @@ static Span render_commit(Task *task, const Bench *bench, const Part *parts, siz
     return buffer_span(&out);
 }
 
+static void note_answer(Worker *worker, const Part *part, Answer answer, bool in_transaction)
+{
+    ledger_end(part->branch, &part->append, answer);
+    if (answer == ANSWER_ACCEPTED)
+        raise_to(&part->table->sequence_number, part->sequence_number);
+    if (answer == ANSWER_IN_DOUBT && in_transaction) {
+        TransactionPart doubted = {part->branch, part->append.id};
+        buffer_append_item(&worker->transactions_in_doubt, &doubted);
+    }
+}
+
 static bool send_parts(Task *task, Worker *worker, Part *parts, size_t count)
 {
     size_t begun = 0;
@@ -186,14 +190,8 @@ static bool send_parts(Task *task, Worker *worker, Part *parts, size_t count)
     Span body = render_commit(task, worker->bench, parts, count);
     int64_t asked_at = clock_ticks();
     Answer answer = worker_commit(task, worker, path, body, &response);
-    for (size_t i = 0; i < begun; i++) {
-        ledger_end(parts[i].branch, &parts[i].append, answer);
-        if (answer == ANSWER_ACCEPTED)
-            raise_sequence_number(parts[i].table, parts[i].sequence_number);
-        Half half = {parts[i].branch, parts[i].append.id};
-        if (answer == ANSWER_IN_DOUBT && count > 1)
-            buffer_append(&worker->transactions_in_doubt, (Span){(const char *)&half, sizeof half});
-    }
+    for (size_t i = 0; i < begun; i++)
+        note_answer(worker, &parts[i], answer, count > 1);
 
     /* A transaction's answer has no metadata. */
     for (size_t i = 0; i < count && task_ok(task); i++) {
@@ -207,25 +205,25 @@ static bool send_parts(Task *task, Worker *worker, Part *parts, size_t count)
     return task_ok(task);
 }
 
-static bool try_append(Task *outer, Worker *worker, const Destination *destinations, size_t count,
+static bool try_append(Task *outer, Worker *worker, const AppendTarget *targets, size_t count,
                        bool reloads)
 {
     Task task;
     task_begin_inner(&task, outer);
     Part *parts = task_alloc(&task, count, sizeof *parts);
     for (size_t i = 0; parts && i < count && task_ok(&task); i++)
-        prepare_part(&task, worker, destinations[i], reloads, &parts[i]);
+        prepare_part(&task, worker, targets[i], reloads, &parts[i]);
     if (parts && task_ok(&task))
         send_parts(&task, worker, parts, count);
     return task_end_inner(&task);
 }
 
-bool table_append(Task *task, Worker *worker, const Destination *destinations, size_t count,
+bool table_append(Task *task, Worker *worker, const AppendTarget *targets, size_t count,
                   bool is_shared)
 {
     Retries retries = {0};
     bool reloads = is_shared;
-    while (!try_append(task, worker, destinations, count, reloads)) {
+    while (!try_append(task, worker, targets, count, reloads)) {
         reloads |= task->error.kind == ERR_COMMIT_FAILED;
         if (!worker_should_retry(task, worker, &retries))
             return false;
@@ -235,11 +233,11 @@ bool table_append(Task *task, Worker *worker, const Destination *destinations, s
 
 void table_audit_transactions(const Worker *worker)
 {
-    const Half *halves = (const void *)worker->transactions_in_doubt.data;
-    size_t count = worker->transactions_in_doubt.size / sizeof *halves;
+    const TransactionPart *parts = BUFFER_ITEMS(&worker->transactions_in_doubt, TransactionPart);
+    size_t count = BUFFER_COUNT(&worker->transactions_in_doubt, TransactionPart);
     for (size_t i = 0; i + 1 < count; i += TABLES_IN_TRANSACTION) {
-        const Half *one = &halves[i];
-        const Half *other = &halves[i + 1];
+        const TransactionPart *one = &parts[i];
+        const TransactionPart *other = &parts[i + 1];
         if (ledger_has_seen(one->branch, one->snapshot_id) !=
             ledger_has_seen(other->branch, other->snapshot_id))
             findings_add(worker->bench->findings, FAULT_LOST,

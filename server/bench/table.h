@@ -16,11 +16,11 @@ bool table_audit(Task *task, Worker *worker, Table *table);
 typedef struct {
     Table *table;
     Ledger *branch;
-} Destination;
+} AppendTarget;
 
 /* Appends a snapshot to each, in a transaction if there are several, and retries conflicts as an
  * engine would. Where others write too, each try starts with a load. */
-bool table_append(Task *task, Worker *worker, const Destination *destinations, size_t count,
+bool table_append(Task *task, Worker *worker, const AppendTarget *targets, size_t count,
                   bool is_shared);
 
 /* Once every table is audited: a transaction in doubt must have landed whole, or not at all. */

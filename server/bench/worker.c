@@ -100,10 +100,8 @@ static Answer change(Task *task, Worker *worker, RestRequest request, bool repea
                      HttpResponse *response)
 {
     Resends resends = {worker->bench->catalog.takes_keys, repeats_when_told};
-    if (resends.repeats_in_doubt) {
-        Uuid key = uuid_ordered();
-        request.header = task_format(task, "Idempotency-Key: %s", key.text);
-    }
+    if (resends.repeats_in_doubt)
+        request.header = rest_new_key_header(task);
     Answer answer = send_until_answered(task, worker, &request, resends, response);
     if (answer != ANSWER_ACCEPTED)
         failure_from_answer(task, &worker->client, &request, response);

@@ -35,7 +35,7 @@ enum {
 typedef struct {
     Ledger *branch;
     int64_t snapshot_id;
-} Half;
+} TransactionPart;
 
 typedef struct Worker Worker;
 
@@ -71,15 +71,15 @@ struct Worker {
 
     /* Where it is in each workload */
     size_t appends;
-    EntityTag *tags; /* one for each table */
+    EntityTag *tags; /* for the first few tables */
     Buffer page_token;
     size_t listed;      /* tables since the first page */
     Buffer creates;     /* an Answer for each table that it has tried to create */
     int64_t last_value; /* of a property */
+    size_t next_slot;
     int64_t acknowledged_values[PROPERTY_SLOTS];
     Buffer values_in_doubt;       /* int64_t */
-    Buffer transactions_in_doubt; /* a Half for each of their tables */
-    size_t next_slot;
+    Buffer transactions_in_doubt; /* a TransactionPart for each of their tables */
 };
 
 /* Sends a request that changes something. It is resent, until --timeout, after an answer that asks
@@ -109,4 +109,12 @@ bool worker_should_retry(Task *task, Worker *worker, Retries *retries);
 /* For a request that begins now. It is closer once the user has asked to stop. */
 int64_t worker_deadline(const Worker *worker);
 
+/* A random number below `count`. */
 size_t worker_pick(size_t count);
+
+static inline void raise_to(_Atomic int64_t *highest, int64_t value)
+{
+    int64_t known = *highest;
+    while (known < value && !atomic_compare_exchange_weak(highest, &known, value))
+        continue;
+}

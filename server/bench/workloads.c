@@ -10,24 +10,24 @@ enum {
 };
 
 /* Client c has the tables c, c + clients, and so on, and takes them in turn. */
-static Destination next_own_table(Worker *worker)
+static AppendTarget next_own_table(Worker *worker)
 {
     const Bench *bench = worker->bench;
     const TableSet *tables = &bench->tables[TABLES_OWN];
     size_t owned = (tables->count - worker->index + bench->worker_count - 1) / bench->worker_count;
     Table *table = &tables->items[worker->index + worker->appends++ % owned * bench->worker_count];
-    return (Destination){table, table->branches};
+    return (AppendTarget){table, table->branches};
 }
 
 static bool run_append(Task *task, Worker *worker)
 {
-    Destination own = next_own_table(worker);
+    AppendTarget own = next_own_table(worker);
     return table_append(task, worker, &own, 1, false);
 }
 
 static bool run_transaction(Task *task, Worker *worker)
 {
-    Destination own[TABLES_IN_TRANSACTION];
+    AppendTarget own[TABLES_IN_TRANSACTION];
     for (size_t i = 0; i < COUNT_OF(own); i++)
         own[i] = next_own_table(worker);
     return table_append(task, worker, own, COUNT_OF(own), false);
@@ -36,13 +36,13 @@ static bool run_transaction(Task *task, Worker *worker)
 static bool run_contend(Task *task, Worker *worker)
 {
     Table *table = worker->bench->tables[TABLES_HOT].items;
-    return table_append(task, worker, &(Destination){table, table->branches}, 1, true);
+    return table_append(task, worker, &(AppendTarget){table, table->branches}, 1, true);
 }
 
 static bool run_branches(Task *task, Worker *worker)
 {
     Table *table = worker->bench->tables[TABLES_BRANCHED].items;
-    return table_append(task, worker, &(Destination){table, &table->branches[worker->index]}, 1,
+    return table_append(task, worker, &(AppendTarget){table, &table->branches[worker->index]}, 1,
                         true);
 }
 

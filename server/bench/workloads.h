@@ -1,4 +1,4 @@
-/* Private to bench/. */
+/* What the clients can be told to do with --workload. Private to bench/. */
 #pragma once
 
 #include "bench/worker.h"

@@ -97,10 +97,8 @@ json_t *rest_call(Task *task, RestClient *client, const char *method, const char
                   const json_t *body)
 {
     RestRequest request = {method, path, body ? json_render(task, body) : (Span){0}, NULL};
-    if (!is_read(&request) && client->catalog->takes_keys) {
-        Uuid key = uuid_ordered();
-        request.header = task_format(task, "Idempotency-Key: %s", key.text);
-    }
+    if (!is_read(&request) && client->catalog->takes_keys)
+        request.header = rest_new_key_header(task);
     if (!task_ok(task))
         return NULL;
 

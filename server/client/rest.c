@@ -30,6 +30,12 @@ const char *rest_url(Task *task, const RestClient *client, const char *path)
     return task_format(task, "%.*s%s", (int)strlen(uri) - text_ends_with(uri, "/"), uri, path);
 }
 
+const char *rest_new_key_header(Task *task)
+{
+    Uuid key = uuid_ordered();
+    return task_format(task, "Idempotency-Key: %s", key.text);
+}
+
 bool rest_send(Task *task, RestClient *client, const RestRequest *request, HttpResponse *response)
 {
     const char *lines[3];

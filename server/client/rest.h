@@ -51,6 +51,9 @@ bool rest_open(Task *task, const RestCatalog *catalog, RestClient *client);
 /* The URL of `path` at the daemon whose turn it is. */
 const char *rest_url(Task *task, const RestClient *client, const char *path);
 
+/* An Idempotency-Key for a request, to be kept through its resends. */
+const char *rest_new_key_header(Task *task);
+
 /* One try with the token that the client has. Any status is a success. */
 bool rest_send(Task *task, RestClient *client, const RestRequest *request, HttpResponse *response);
 
