@@ -82,7 +82,7 @@ static void print_json(Task *task, const Options *options, const ImportResult *r
         buffer_append_json_text(&out, "change", result->changes[i].change);
         buffer_append_char(&out, '}');
     }
-    printf("%s]}\n", buffer_text(&out));
+    printf("%s]}\n", quote_printable_json(task, buffer_text(&out)));
 }
 
 static bool judge(Task *task, const Options *options, const ImportResult *result)

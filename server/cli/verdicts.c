@@ -161,8 +161,9 @@ static void print_json(Task *task, const Options *options, const Report *report)
     json_set_int(head, "partly-checked", report->partly_seen);
     json_object_set_new(head, "warnings", warnings_of(task, report));
 
-    Span text = json_render(task, head);
-    printf("%.*s,\"tables\":[", (int)larger((int64_t)text.size - 1, 0), text.data);
+    const char *text = quote_printable_json(task, json_render_text(task, head));
+    /* Without its closing brace, since the tables follow. */
+    printf("%.*s,\"tables\":[", (int)larger((int64_t)strlen(text) - 1, 0), text);
     print_tables(task, options, &report->tables, true);
     fputs("],\"unknown-tables\":[", stdout);
     print_tables(task, options, &report->unknown, true);

@@ -81,6 +81,14 @@ def test_namespaces_tables_and_views_arrive_with_their_rows(source, target):
     assert set(target.outcomes(source.uri).values()) == {"unchanged"}
 
 
+def test_control_characters_are_escaped_in_the_json_report(source, target):
+    name = "a\x9b2J\u202e"
+    source.post("/v1/namespaces", {"namespace": [name]}).expect(200)
+    printed = target.run(source.uri, "--json").stdout
+    assert printed.isascii()
+    assert [name] in [item["namespace"] for item in json.loads(printed)["items"]]
+
+
 def test_listings_are_read_to_their_last_page(source, target, front):
     names = [f"t{number:02}" for number in range(70)]
     for name in names:

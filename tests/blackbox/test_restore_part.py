@@ -1,5 +1,6 @@
 """`icekeel restore --table` and `--namespace`, into a live catalog."""
 
+import json
 import shutil
 
 import pytest
@@ -61,6 +62,16 @@ def test_a_dropped_table_comes_back_and_nothing_else_changes(recovery, is_forgot
     assert not recovery.are_jobs_paused()
     assert operations(recovery.client, SHOP, "t")[-1] == "restore"
     recovery.append()
+
+
+def test_control_characters_are_escaped_in_the_json_report(recovery):
+    name = "a\x9b2J\u202e"
+    recovery.table(name)
+    recovery.back_up()
+    drop(recovery, name)
+    printed = recovery.printed("restore", recovery.destination, "--namespace", "shop", "--json")
+    assert printed.isascii()
+    assert name in [change.get("name") for change in json.loads(printed)["changes"]]
 
 
 def test_a_table_that_exists_is_rewound_once_that_is_confirmed(recovery):
