@@ -3,21 +3,23 @@
 import itertools
 import random
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 from support.auth import GRANTS, PRINCIPALS, ROLES, grant_body, on
 from support.client import namespace_path
-from support.manifests import manifest, manifest_list
+from support.functions import metadata as function_metadata
+from support.functions import post_function
+from support.scans import SCHEMA, ScanTable, data, equality, where
 from support.storage import Folder
 from support.tables import (
-    SCHEMA,
-    append,
-    commit,
+    create_table,
     create_view,
     file_of,
-    new_table,
+    metadata_of,
     new_view,
     set_ref,
     table_path,
+    view_path,
 )
 
 WAREHOUSES = "/management/v1/warehouses"
@@ -28,6 +30,7 @@ WEEKLY_EXPIRY = {"action": "expire", "every-seconds": 7 * 86400}
 # Signing for a staged table calls no store, so this one need not exist.
 STORE = "http://127.0.0.1:1"
 OPTIONS = [
+    *("--plan-page-size", "1"),
     *("--access-delegation", "remote-signing", "--allow-location", "s3://lake"),
     *("--s3-endpoint", STORE, "--s3-access-key-id", "id", "--s3-secret-access-key", "secret"),
 ]
@@ -58,6 +61,7 @@ class Scene:
         self.restore()
         self.loose_files = [self._loose_table(), self._loose_view()]
         self._spoil_files(realm.deployment)
+        self.plan = self.client.post(table_path(NAMESPACE, "orders") + "/plan", {}).expect(200)
         self.began = datetime.now(UTC).isoformat()
 
     def restore(self):
@@ -74,28 +78,31 @@ class Scene:
         post(GRANTS, GRANT)
         post(f"{namespace_path(NAMESPACE)}/views", new_view("recent"))
         self._create_with_history("orders")
-        if self.client.head(table_path(NAMESPACE, "dropped")).status == 404:
-            self._create_with_history("dropped")
+        post_function(self.client, NAMESPACE, "plus")
+        self._create_with_history("dropped")
         self.client.delete(table_path(NAMESPACE, "dropped") + "?purgeRequested=true")
 
     def _new_root(self):
         return f"file://{self.folder}/root-{next(self.numbers)}"
 
+    # What a ScanTable asks of its lake
+
+    def table(self, name, **fields):
+        path = create_table(self.client, NAMESPACE, name, **fields)
+        return SimpleNamespace(path=path, location=metadata_of(self.client, path)["location"])
+
+    def put(self, table, content):
+        return self.storage.write(f"{table.location}/metadata/{next(self.numbers)}.avro", content)
+
     def _create_with_history(self, name):
-        request = new_table(name, {"properties": {"format-version": "2"}})
-        created = self.client.post(f"{namespace_path(NAMESPACE)}/tables", request)
-        if created.status != 200:
+        if self.client.head(table_path(NAMESPACE, name)).status != 404:
             return
-        folder = created.json["metadata"]["location"]
-        write = self.storage.write
-        write(f"{folder}/data/orphan.parquet")
-        for number in (1, 2, 3):
-            rows = write(f"{folder}/data/{number}.parquet")
-            files = write(f"{folder}/metadata/manifest-{number}.avro", manifest([rows]))
-            listing = write(f"{folder}/metadata/list-{number}.avro", manifest_list([files]))
-            request = append(number, number - 1 or None, number, fields={"manifest-list": listing})
-            self.client.post(table_path(NAMESPACE, name), request).expect(200)
-        self.client.post(table_path(NAMESPACE, name), commit(set_ref("kept", 2, "tag"))).expect(200)
+        self.client.delete(view_path(NAMESPACE, name))
+        made = ScanTable(self, name, properties={"format-version": "2"})
+        self.storage.write(f"{made.table.location}/data/orphan")
+        for entry in (data, data, equality):
+            made.commit([entry(self.put(made.table, b"rows"))])
+        made.change(set_ref("kept", 2, "tag"))
 
     def _loose_table(self):
         self._create_with_history("loose")
@@ -128,6 +135,8 @@ class Scene:
             "view": ["recent"] * 6 + ["damaged-view"],
             "principal": ["alice"],
             "role": ["analysts"],
+            "function": ["plus"],
+            "plan-id": [self.plan["plan-id"]],
             "job": ["1", "2"],
             "file": ["index.html"],
         }
@@ -139,7 +148,15 @@ class Scene:
             "namespace": [NAMESPACE, [NAMESPACE]],
             "parent": [NAMESPACE],
             "warehouse": ["default"],
-            "name": ["orders", "recent", "dropped", "lost", "damaged", f"new-{next(self.numbers)}"],
+            "name": [
+                "orders",
+                "recent",
+                "dropped",
+                "lost",
+                "damaged",
+                "plus",
+                f"new-{next(self.numbers)}",
+            ],
             "identifier": [identifier],
             "source": [identifier, identifier | {"name": "recent"}],
             "grantee": ["alice", "analysts"],
@@ -154,9 +171,15 @@ class Scene:
             "snapshot": [2],
             "schema": [SCHEMA],
             "source-id": [1, 2],
-            "transform": ["identity", "bucket[4]", "day"],
+            "transform": ["identity", "bucket[4]", "void"],
             "tag": ["kept"],
             "staged": [STAGED],
+            "plan-task": self.plan["plan-tasks"],
+            "filter": [where("lt", "id", 5), where("eq", "region", "north")],
+            "stats-fields": [["id"]],
+            "start-snapshot-id": [1],
+            "end-snapshot-id": [2],
+            "metadata": [function_metadata()],
             "destination": [identifier | {"name": f"new-{next(self.numbers)}"}],
             "version-id": [1],
             "schema-id": [0],

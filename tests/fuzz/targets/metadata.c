@@ -1,5 +1,6 @@
 /* Metadata files. If the input has an empty line, what comes before it is an earlier version, from
  * which the catch-up reader takes the entries that it knows. */
+#include "iceberg/function.h"
 #include "read_back.h"
 
 static const Document *take_previous(Task *task, RelationKind kind, Span *input)
@@ -59,4 +60,22 @@ static bool read_view(Task *task, Span input)
     return read_file(task, KIND_VIEW, input);
 }
 
-TARGET("metadata", {"table", read_table}, {"view", read_view})
+static json_t *checked_function(Task *task, Span text)
+{
+    Node metadata = node_root(task, function_file_parse(task, text, MIB), "");
+    Uuid uuid;
+    return task_ok(task) && function_metadata_check(&metadata, FUZZ_TYPE_DEPTH, &uuid)
+               ? metadata.json
+               : NULL;
+}
+
+/* The check tidies what it is given, and the result is what the catalog stores. */
+static bool read_function(Task *task, Span input)
+{
+    json_t *stored = checked_function(task, input);
+    if (stored)
+        require(json_equal(checked_function(task, json_render(task, stored)), stored));
+    return stored;
+}
+
+TARGET("metadata", {"table", read_table}, {"view", read_view}, {"function", read_function})
