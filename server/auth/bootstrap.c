@@ -13,7 +13,7 @@ typedef struct {
 static bool check_unclaimed(Db *db, const PrincipalRow *namesake)
 {
     bool has_admin;
-    if (!permissions_find_admin(db, &has_admin))
+    if (!permissions_find_admin(db, true, &has_admin))
         return false;
     if (has_admin)
         return fail(db->task, ERR_ALREADY_EXISTS,

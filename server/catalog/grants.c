@@ -195,6 +195,8 @@ static bool change_grants(Db *db, void *context)
                     "higher up; see icekeel explain",
                     grantee.name,
                     access_display(&request->scope, resource_of(&object.on), KIND_ANY));
+    if (edit->revokes && wish->kind == ON_CATALOG && !principal_check_admin_left(&request->scope))
+        return false;
     return request_answer(request, json_pack("{s:o}", "grants", grants)) &&
            (db->log_rows == 0 || idempotency_store(db, &request->origin, 0, request->body));
 }

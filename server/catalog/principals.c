@@ -129,6 +129,19 @@ static bool check_new_name(Task *task, PrincipalName who)
                 LONGEST_ROLE_NAME);
 }
 
+/* The change holds the row of the policy's stamp, so two admins cannot remove each other. */
+bool principal_check_admin_left(Scope *scope)
+{
+    /* An identity provider may give a role to callers that have no row here. */
+    bool counts_empty_roles = scope->catalog->options->oidc_issuer != NULL;
+    bool has_admin = true;
+    if (scope->caller && !permissions_find_admin(&scope->db, counts_empty_roles, &has_admin))
+        return false;
+    return has_admin || fail(scope->task, ERR_BAD_REQUEST,
+                             "No one would be left to manage the catalog; first grant someone "
+                             "else manage on it");
+}
+
 bool principal_transact(Request *request, DbWork work, void *context)
 {
     bool ok = request_transact(request, work, context);
@@ -208,6 +221,7 @@ static bool drop_row(Db *db, void *context)
     PrincipalRow row;
     return lock_kind(db, edit->who, &row) &&
            principals_drop(db, row.id, CHANGE_BY(origin, "drop")) &&
+           principal_check_admin_left(&edit->request->scope) &&
            idempotency_store(db, origin, 0, NULL);
 }
 
@@ -230,6 +244,7 @@ static bool change_role(Db *db, void *context)
                                       principal.name, role.name);
     return principals_set_role(db, principal.id, role.id, edit->has_role,
                                CHANGE_BY(origin, edit->has_role ? "add-role" : "remove-role")) &&
+           (edit->has_role || principal_check_admin_left(&edit->request->scope)) &&
            idempotency_store(db, origin, 0, NULL);
 }
 

@@ -25,5 +25,9 @@ bool principal_rotate(Request *request, const char *name, int64_t overlap);
 bool principal_drop(Request *request, PrincipalName who);
 bool principal_set_role(Request *request, const char *name, const char *role, bool has_it);
 
+/* Fails if the open transaction has taken the management of the catalog from the last who had it.
+ * A catalog that lets everyone in needs no admin. */
+bool principal_check_admin_left(Scope *scope);
+
 /* For a change of who may do what, which this daemon then heeds at once. */
 bool principal_transact(Request *request, DbWork work, void *context);

@@ -138,15 +138,17 @@ bool permissions_revoke(Db *db, int64_t principal_id, const PermissionRow *wante
     return task_ok(db->task);
 }
 
-bool permissions_find_admin(Db *db, bool *found)
+bool permissions_find_admin(Db *db, bool counts_empty_roles, bool *found)
 {
     static const char sql[] =
         "SELECT FROM icekeel.permission JOIN icekeel.principal ON principal.id = principal_id"
         " WHERE privilege = 'manage'"
         " AND num_nonnulls(warehouse_id, namespace_id, relation_id, function_id) = 0"
-        " AND permission.dropped_at IS NULL AND principal.dropped_at IS NULL LIMIT 1";
+        " AND permission.dropped_at IS NULL AND principal.dropped_at IS NULL"
+        " AND ($1 OR kind <> 'role' OR EXISTS (SELECT FROM icekeel.principal member"
+        "  WHERE principal_id = ANY (member.role_ids) AND member.dropped_at IS NULL)) LIMIT 1";
 
-    const Rows *rows = db_query(db, sql, NO_PARAMETERS);
+    const Rows *rows = db_query(db, sql, PARAMETERS(counts_empty_roles ? "t" : "f"));
     *found = rows && rows_count(rows) > 0;
     return rows != NULL;
 }

@@ -49,4 +49,4 @@ bool permissions_revoke(Db *db, int64_t principal_id, const PermissionRow *wante
                         const Change *change, bool *any);
 
 /* Whether anyone has been granted the management of the whole catalog. */
-bool permissions_find_admin(Db *db, bool *found);
+bool permissions_find_admin(Db *db, bool counts_empty_roles, bool *found);

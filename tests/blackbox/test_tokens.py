@@ -11,6 +11,7 @@ from support import backups
 from support.auth import (
     CATALOG,
     EXCHANGE,
+    GRANTS,
     PRINCIPALS,
     TOKENS,
     WAREHOUSE,
@@ -18,6 +19,7 @@ from support.auth import (
     basic,
     bearer,
     bootstrap,
+    grant_body,
     log_in,
     post_form,
     unique,
@@ -87,11 +89,14 @@ def test_bootstrap_shows_a_secret_once_and_only_a_reset_makes_another(deployment
     await_refusal(client)
     log_in(client, "admin", old).expect(401)
 
-    # An admin can lock everyone out, and a reset mends that too.
+    # A reset also brings back an admin that was dropped.
     client.headers = bearer(log_in(client, "admin", new).expect(200)["access_token"])
+    client.post(PRINCIPALS, {"name": "heir"}).expect(200)
+    client.post(GRANTS, grant_body("heir", "manage", CATALOG)).expect(200)
     client.delete(f"{PRINCIPALS}/admin").expect(204)
     newest = bootstrap(deployment.database, "--reset")
     client.headers = bearer(log_in(client, "admin", newest).expect(200)["access_token"])
+    client.delete(f"{PRINCIPALS}/heir").expect(204)
     assert client.get(PRINCIPALS).expect(200) == {"principals": [{"name": "admin", "roles": []}]}
 
 
