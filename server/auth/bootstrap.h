@@ -1,3 +1,4 @@
+/* The first admin, who is made in the database itself since no one can log in yet. */
 #pragma once
 
 #include "metastore/db.h"

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "catalog/claims.h"
 #include "catalog/load.h"
+#include "metastore/pointer_moves.h"
 
 /* Gives no document, and the cause, if the file cannot be used. */
 static bool try_to_load(Examination *examination, const Pointer *pointer, Relation *relation,
@@ -30,7 +31,7 @@ static bool find_last_move(Examination *examination, PointerMove *move)
 {
     Scope *scope = &examination->scope;
     inspector_borrow_db(examination->inspector, scope);
-    bool ok = roster_find_last_move(&scope->db, examination->current.pointer.id, move);
+    bool ok = pointer_moves_find_last(&scope->db, examination->current.pointer.id, move);
     inspector_return_db(examination->inspector, scope);
     return ok;
 }
@@ -163,7 +164,7 @@ static bool go_back(Examination *examination)
     Pointer pointer = examination->current.pointer;
     inspector_borrow_db(examination->inspector, scope);
     const Rows *rows =
-        roster_list_earlier_pointers(&scope->db, pointer.id, examination->inspector->goes_back_to);
+        pointer_moves_list_earlier(&scope->db, pointer.id, examination->inspector->goes_back_to);
     inspector_return_db(examination->inspector, scope);
 
     bool can_be_read = false;

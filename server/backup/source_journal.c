@@ -121,9 +121,9 @@ static bool keep_to_one_history(Staging *staging)
 {
     Source *source = staging->source;
     Db *db = &source->site->db;
-    Stretch stretch = {.previous = staging->chain.items[0].previous,
-                       .taken_at = source->manifest.summary.taken_at,
-                       .until = source->until};
+    ReplayBounds stretch = {.previous = staging->chain.items[0].previous,
+                            .taken_at = source->manifest.summary.taken_at,
+                            .until = source->until};
     bool diverges;
     if (!replay_settle_fork(db, staging->fork, source->until) ||
         !replay_diverges(db, source->is_part, stretch, &diverges) || !diverges)

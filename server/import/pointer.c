@@ -4,7 +4,7 @@
 #include "catalog/names.h"
 #include "iceberg/metadata_file.h"
 #include "import/inventory.h"
-#include "metastore/import.h"
+#include "metastore/pointer_moves.h"
 
 static bool answer(Request *request, ImportOutcome outcome)
 {
@@ -66,7 +66,7 @@ static bool follow(Request *request, Arrival arrival, const Pointer *pointer)
     Relation here;
     RelationPast past;
     if (!load_uncached(scope, pointer, &here) ||
-        !import_find_past(&scope->db, pointer, arrival.location, &past))
+        !pointer_moves_find_past(&scope->db, pointer, arrival.location, &past))
         return false;
     /* The source's file is not read, since commits here may have had it deleted. */
     if (past.had_file ||

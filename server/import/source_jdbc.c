@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "import/source.h"
-#include "metastore/import.h"
+#include "metastore/jdbc_catalog.h"
 
 const char *import_database_url(const char *from)
 {

@@ -9,11 +9,7 @@
 /* The statements are laid out by hand. LATERAL and OFFSET 0 fix the order of their joins. */
 /* clang-format off */
 
-/* Tells what no request waits for, in PostgreSQL's log and to tests/support/proxy.py. */
-#define BY_THE_CLOCK "/* by the clock */ "
-
 #define TIME_OF(milliseconds) "to_timestamp(" milliseconds " / 1000.0)"
-#define AS_TEXT(time) "to_char(" time ", 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')"
 #define LAST_SEEN "greatest(last_read, last_write)"
 
 #define AND_ITS_RELATION \
@@ -68,7 +64,7 @@ static const char add_sightings[] = BY_THE_CLOCK
  * commit that added the snapshot which was in the way, or else the last one that added none. */
 #define WINNER \
     "SELECT CASE WHEN added_found THEN signature ELSE '{}' END ||" \
-    " jsonb_strip_nulls(jsonb_build_object('at', " AS_TEXT("changed_at") "," \
+    " jsonb_strip_nulls(jsonb_build_object('at', " EXACT_TIME_AS_TEXT("changed_at") "," \
     "  'operation', operation, 'principal', principal, 'client', client," \
     "  'request-id', request_id, 'certain', added_found AND NOT may_have_moved," \
     "  'snapshot-id', CASE WHEN added_found THEN found" \
@@ -126,17 +122,18 @@ static const char list_sightings[] =
     "WITH kept AS (SELECT * FROM (" PLACED_SIGHTINGS("$1") ") placed WHERE place <= $2)"
     " SELECT json_strip_nulls(json_build_object('engine', nullif(name, ''),"
     "  'engine-version', nullif(version, ''), 'client', nullif(client, ''),"
-    "  'principal', nullif(principal, ''), 'first-seen', " AS_TEXT("min(first_seen)") ","
-    "  'last-seen', " AS_TEXT("seen") ","
-    "  'last-read', " AS_TEXT("max(last_read)") ", 'last-write', " AS_TEXT("max(last_write)") ","
+    "  'principal', nullif(principal, ''), 'first-seen', " EXACT_TIME_AS_TEXT("min(first_seen)") ","
+    "  'last-seen', " EXACT_TIME_AS_TEXT("seen") ","
+    "  'last-read', " EXACT_TIME_AS_TEXT("max(last_read)") ","
+    "  'last-write', " EXACT_TIME_AS_TEXT("max(last_write)") ","
     "  'reported-commits', sum(reported_commits), 'retries', sum(retries),"
     "  'most-attempts', max(most_attempts))),"
     " (SELECT count(DISTINCT (client, engine, engine_version)) >= $2 FROM kept)"
     " FROM kept GROUP BY " ENGINE ", principal, seen ORDER BY seen DESC, name, client, principal";
 
 static const char list_refusals[] =
-    "SELECT details || jsonb_strip_nulls(jsonb_build_object('at', " AS_TEXT("refused_at") ","
-    "  'winner', winner))"
+    "SELECT details || jsonb_strip_nulls(jsonb_build_object("
+    "  'at', " EXACT_TIME_AS_TEXT("refused_at") ", 'winner', winner))"
     " FROM icekeel.refusal WHERE relation_id = $1 ORDER BY " NEWEST_REFUSALS " LIMIT $2";
 
 /* clang-format on */

@@ -19,8 +19,8 @@ const char *backups_begin(Db *db, DestinationName destination, const char *id, b
         " WHERE datname = current_database() AND backend_xid IS NOT NULL"
         " ON CONFLICT (destination_id, id) DO UPDATE SET with_data = backup.with_data"
         " RETURNING to_json(spares_from) #>> '{}'";
-    Rows *rows = db_query(
-        db, sql, PARAMETERS(destination.id, destination.location, id, with_data ? "t" : "f"));
+    Rows *rows =
+        db_query(db, sql, PARAMETERS(destination.id, destination.location, id, db_bool(with_data)));
     return rows ? rows_text(rows, 0, 0) : NULL;
 }
 
@@ -42,7 +42,7 @@ bool backups_replace(Db *db, DestinationName destination, const char *summaries,
         "  \"taken-at\" timestamptz, \"finished-at\" timestamptz, \"spares-from\" timestamptz)"
         " ON CONFLICT (destination_id, id)"
         " DO UPDATE SET started_at = excluded.started_at, finished_at = excluded.finished_at";
-    return db_query(db, forget, PARAMETERS(destination.id, none_is_running ? "t" : "f")) &&
+    return db_query(db, forget, PARAMETERS(destination.id, db_bool(none_is_running))) &&
            db_query(db, record, PARAMETERS(destination.id, destination.location, summaries));
 }
 
@@ -53,9 +53,9 @@ bool backups_list_missing(Db *db, DestinationName destination, TextList *ids)
     Rows *rows =
         db_query(db, "SELECT id FROM icekeel.backup WHERE " AT_ITS_LOCATION_BEFORE " ORDER BY id",
                  PARAMETERS(destination.id, destination.location));
-    *ids = (TextList){rows ? task_alloc(db->task, rows_count(rows), sizeof(char *)) : NULL, 0};
-    for (size_t row = 0; ids->items && row < rows_count(rows); row++)
-        ids->items[ids->count++] = rows_text(rows, row, 0);
+    ids->items = rows_alloc_items(db->task, rows, sizeof(char *), &ids->count);
+    for (size_t row = 0; row < ids->count; row++)
+        ids->items[row] = rows_text(rows, row, 0);
     return task_ok(db->task);
 }
 
@@ -77,9 +77,7 @@ bool backups_share_lock(Db *db, DestinationName destination)
 bool backups_try_lock(Db *db, DestinationName destination, bool *taken)
 {
     static const char sql[] = "SELECT pg_try_advisory_lock(" LOCK_CLASS ", hashtext($1))";
-    Rows *rows = db_query(db, sql, PARAMETERS(destination.id));
-    *taken = rows && rows_bool(rows, 0, 0);
-    return rows != NULL;
+    return db_query_bool(db, sql, PARAMETERS(destination.id), taken);
 }
 
 bool backups_check_lock(Db *db)

@@ -31,6 +31,7 @@ typedef struct {
 
 #define READ_ONLY_REFUSAL "The catalog is read-only; icekeel read-only off ends that"
 
+/* A condition that is true, or else raises the refusal of a guard of PoolSettings. */
 #define PASSES_GUARDS                                                                            \
     "CASE WHEN heeds_read_only AND (SELECT read_only FROM icekeel.catalog WHERE only_row)"       \
     " THEN icekeel.refuse('" READ_ONLY_REFUSAL "')"                                              \
@@ -52,6 +53,18 @@ typedef struct {
     " SELECT attempt, place, operation, kind, id, principal, client, request_id,"                 \
     "  decode(hash, 'hex'), old_state, new_state, added, removed FROM changed, contribution"      \
     " WHERE " PASSES_GUARDS ") "
+
+/* Whole statements that change one row, named "new", log that, and give its id. `kind` is SQL for
+ * its kind in the log. An update takes the id as $2. */
+#define LOGGED_INSERT(table, kind, columns, values)                                           \
+    "WITH changed AS (INSERT INTO icekeel." table " AS new (" columns ") VALUES (" values ")" \
+    " RETURNING id, " kind " AS kind, NULL::jsonb AS old_state,"                              \
+    " to_jsonb(new) AS new_state)" AND_LOG_IT "SELECT id FROM changed"
+#define LOGGED_UPDATE(table, kind, assignments)                                             \
+    "WITH changed AS (UPDATE icekeel." table " new SET " assignments " FROM icekeel." table \
+    " old WHERE new.id = $2 AND old.id = $2"                                                \
+    " RETURNING new.id, " kind " AS kind, to_jsonb(old) AS old_state,"                      \
+    " to_jsonb(new) AS new_state)" AND_LOG_IT "SELECT id FROM changed"
 
 /* A statement that sets a column of the catalog's row to $2. */
 #define SET_IN_CATALOG(column)                                                                 \

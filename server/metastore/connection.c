@@ -1,7 +1,5 @@
-#include "metastore/connection.h"
-
+/* Running statements on a connection, and reading their rows and errors. */
 #include <assert.h>
-#include <libpq-fe.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -9,27 +7,13 @@
 
 #include "base/clock.h"
 #include "base/meters.h"
+#include "metastore/connection_state.h"
 
 /* The state that icekeel.refuse() raises. */
 #define OWN_REFUSAL "IK000"
 
-enum {
-    MOST_STATEMENTS = 256,
-    OLDEST_SERVER = 130000
-};
-
+/* How often a wait looks whether another server has taken over. */
 #define LOOK_UP_INTERVAL (250 * MILLISECOND)
-
-struct Connection {
-    PGconn *handle;
-    bool broken;
-    bool warned;
-    bool is_foreign;
-    int64_t server;
-    const _Atomic int64_t *current_server; /* may be NULL */
-    size_t prepared_count;
-    const char *prepared[MOST_STATEMENTS];
-};
 
 struct Rows {
     PGresult *result;
@@ -56,7 +40,14 @@ bool rows_bool(const Rows *rows, size_t row, int column)
     return text_equal(rows_text(rows, row, column), "t");
 }
 
-static bool fail_broken(Task *task, Connection *connection, const char *cause)
+void *rows_alloc_items(Task *task, const Rows *rows, size_t size, size_t *count)
+{
+    void *items = rows ? task_alloc(task, rows_count(rows), size) : NULL;
+    *count = items ? rows_count(rows) : 0;
+    return items;
+}
+
+bool connection_fail_broken(Task *task, Connection *connection, const char *cause)
 {
     connection->broken = true;
     return fail(task, ERR_DISCONNECTED, "The database is unreachable: %.*s",
@@ -101,7 +92,7 @@ static bool check_result(Task *task, Connection *connection, const PGresult *res
         return true;
     ErrorKind kind = kind_of_error(result);
     if (kind == ERR_DISCONNECTED)
-        return fail_broken(task, connection, PQresultErrorMessage(result));
+        return connection_fail_broken(task, connection, PQresultErrorMessage(result));
     bool is_ours = text_equal(PQresultErrorField(result, PG_DIAG_SQLSTATE), OWN_REFUSAL);
     return fail(task, kind, "%s%s", is_ours ? "" : "The database answered: ",
                 PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
@@ -117,11 +108,12 @@ static bool await_socket(Task *task, Connection *connection, short events)
     while (!clock_poll(PQsocket(connection->handle), events,
                        smaller(task->deadline, clock_ticks() + LOOK_UP_INTERVAL))) {
         if (is_superseded(connection))
-            return fail_broken(task, connection, "another server has taken over");
+            return connection_fail_broken(task, connection, "another server has taken over");
         if (clock_ticks() >= task->deadline)
-            return fail_broken(task, connection,
-                               connection->is_foreign ? "no answer within --timeout"
-                                                      : "no answer within --request-timeout");
+            return connection_fail_broken(task, connection,
+                                          connection->is_foreign
+                                              ? "no answer within --timeout"
+                                              : "no answer within --request-timeout");
     }
     return true;
 }
@@ -133,13 +125,13 @@ static bool await_result(Task *task, Connection *connection)
     for (;;) {
         int unsent = PQflush(handle);
         if (unsent < 0)
-            return fail_broken(task, connection, PQerrorMessage(handle));
+            return connection_fail_broken(task, connection, PQerrorMessage(handle));
         if (!unsent && !PQisBusy(handle))
             return true;
         if (!await_socket(task, connection, unsent ? POLLIN | POLLOUT : POLLIN))
             return false;
         if (!PQconsumeInput(handle))
-            return fail_broken(task, connection, PQerrorMessage(handle));
+            return connection_fail_broken(task, connection, PQerrorMessage(handle));
     }
 }
 
@@ -164,7 +156,7 @@ static bool finish(Task *task, Connection *connection, int sent, Rows *rows)
 {
     connection->warned = false;
     if (!sent)
-        return fail_broken(task, connection, PQerrorMessage(connection->handle));
+        return connection_fail_broken(task, connection, PQerrorMessage(connection->handle));
 
     int64_t began_at = clock_ticks();
     bool ok = read_results(task, connection, rows);
@@ -213,124 +205,6 @@ bool connection_run_script(Task *task, Connection *connection, const char *sql)
     return task_ok(task) && finish(task, connection, PQsendQuery(connection->handle, sql), NULL);
 }
 
-static void note_warning(void *connection, const PGresult *notice)
-{
-    if (text_equal(PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED), "WARNING"))
-        ((Connection *)connection)->warned = true;
-}
-
-/* Safety must not depend on how the server or the role is configured. Plans are made once, maybe
- * while the tables are empty, so they are kept to the indexes. */
-static bool configure(Task *task, Connection *connection, int64_t patience)
-{
-    long long milliseconds = larger(patience / MILLISECOND, 1);
-    return connection_run_script(
-        task, connection,
-        task_format(task,
-                    "SELECT set_config('synchronous_commit',"
-                    " CASE current_setting('synchronous_commit') WHEN 'remote_apply'"
-                    " THEN 'remote_apply' ELSE 'on' END, false);"
-                    "SET default_transaction_isolation = 'read committed';"
-                    "SET client_min_messages = warning; SET timezone = 'UTC';"
-                    "SET lock_timeout = %lld; SET idle_in_transaction_session_timeout = %lld;"
-                    "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;"
-                    "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1;"
-                    "SET tcp_keepalives_count = 5;"
-                    "SET jit = off; SET max_parallel_workers_per_gather = 0",
-                    milliseconds, milliseconds));
-}
-
-static bool check_server(Task *task, Connection *connection)
-{
-    PGconn *handle = connection->handle;
-    if (PQserverVersion(handle) < OLDEST_SERVER)
-        return fail(task, ERR_UNAVAILABLE, "The database must be PostgreSQL 13 or later");
-    if (!text_equal(PQparameterStatus(handle, "server_encoding"), "UTF8"))
-        return fail(task, ERR_UNAVAILABLE,
-                    "The database's encoding must be UTF8: create it with createdb -E UTF8");
-    return true;
-}
-
-/* libpq's own complaint would quote the URL, and with it the password. It takes the rest of a
- * password with a bare @ or / for a host or a port, and quotes those too. */
-static bool check_url(Task *task, const char *url, const char *flag)
-{
-    static Pattern stray_at = {.source = "^postgres(ql)?://([^/?]*/|[^/@]*@)[^?]*@"};
-
-    PQconninfoOption *parsed =
-        text_match(task, &stray_at, url, NULL, 0) ? NULL : PQconninfoParse(url, NULL);
-    if (!parsed)
-        return fail(task, ERR_UNAVAILABLE,
-                    "%s must look like postgresql://user@host:5432/name, with special "
-                    "characters percent-encoded",
-                    flag);
-    PQconninfoFree(parsed);
-    return true;
-}
-
-static PGconn *connect_to(const char *url, const char *session)
-{
-    /* The URL overrides what comes before it. */
-    const char *const settings[][2] = {
-        {"connect_timeout", "3"},
-        {"keepalives_idle", "2"},
-        {"keepalives_interval", "1"},
-        {"tcp_user_timeout", "5000"},
-        {"fallback_application_name", "icekeel"},
-        {"dbname", url},
-        {"target_session_attrs", session},
-        {"client_encoding", "UTF8"},
-    };
-    const char *names[COUNT_OF(settings) + 1] = {0};
-    const char *values[COUNT_OF(settings) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        names[i] = settings[i][0];
-        values[i] = settings[i][1];
-    }
-    return PQconnectdbParams(names, values, true);
-}
-
-static Connection *open_session(Task *task, const char *url, const char *flag, const char *session)
-{
-    Connection *connection = check_url(task, url, flag) ? calloc(1, sizeof *connection) : NULL;
-    if (!connection) {
-        fail_without_memory(task);
-        return NULL;
-    }
-    PGconn *handle = connection->handle = connect_to(url, session);
-    if (PQstatus(handle) == CONNECTION_OK && PQsetnonblocking(handle, 1) == 0) {
-        PQsetNoticeReceiver(handle, note_warning, connection);
-        return connection;
-    }
-    fail_broken(task, connection, PQerrorMessage(handle));
-    connection_close(connection);
-    return NULL;
-}
-
-static bool introduce(Task *task, Connection *connection, const ConnectionSettings *settings)
-{
-    static const char sql[] = "SELECT " SERVER_ID ", set_config('application_name',"
-                              " coalesce($1, current_setting('application_name')), false)";
-    const Rows *rows = connection_run(task, connection, sql, PARAMETERS(settings->name));
-    if (rows) {
-        *settings->current_server = connection->server = rows_int(rows, 0, 0);
-        connection->current_server = settings->current_server;
-    }
-    return rows != NULL;
-}
-
-Connection *connection_open(Task *task, const ConnectionSettings *settings)
-{
-    Connection *connection = open_session(task, settings->url, "--database",
-                                          settings->accepts_standby ? "any" : "read-write");
-    if (!connection ||
-        (check_server(task, connection) && configure(task, connection, settings->patience) &&
-         introduce(task, connection, settings)))
-        return connection;
-    connection_close(connection);
-    return NULL;
-}
-
 const char *connection_address(Task *task, const Connection *connection)
 {
     const char *host = PQhost(connection->handle);
@@ -339,20 +213,6 @@ const char *connection_address(Task *task, const Connection *connection)
     if (text_starts_with(host, "/proc/self/") && realpath(host, folder))
         host = folder;
     return task_format(task, "%s:%s", host, PQport(connection->handle));
-}
-
-Connection *connection_open_foreign(Task *task, const char *url, const char *flag)
-{
-    Connection *connection = open_session(task, url, flag, NULL);
-    if (connection)
-        connection->is_foreign = true;
-    return connection;
-}
-
-void connection_close(Connection *connection)
-{
-    PQfinish(connection->handle);
-    free(connection);
 }
 
 ConnectionState connection_state(const Connection *connection)

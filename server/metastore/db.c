@@ -19,6 +19,11 @@ const char *db_id(Db *db, int64_t id)
     return id ? db_number(db, id) : NULL;
 }
 
+const char *db_bool(bool value)
+{
+    return value ? "t" : "f";
+}
+
 const char *db_list(Db *db, TextList texts)
 {
     Buffer json = buffer_new(&db->task->arena);
@@ -62,6 +67,27 @@ Rows *db_query(Db *db, const char *sql, TextList parameters)
     if (db->connection)
         return connection_run(db->task, db->connection, sql, parameters);
     return query_alone(db->task, db->pool, sql, parameters, false);
+}
+
+bool db_query_exists(Db *db, const char *sql, TextList parameters, bool *exists)
+{
+    const Rows *rows = db_query(db, sql, parameters);
+    *exists = rows && rows_count(rows) > 0;
+    return rows != NULL;
+}
+
+bool db_query_bool(Db *db, const char *sql, TextList parameters, bool *value)
+{
+    const Rows *rows = db_query(db, sql, parameters);
+    *value = rows && rows_count(rows) > 0 && rows_bool(rows, 0, 0);
+    return rows != NULL;
+}
+
+bool db_query_text(Db *db, const char *sql, TextList parameters, const char **value)
+{
+    const Rows *rows = db_query(db, sql, parameters);
+    *value = rows && rows_count(rows) > 0 ? rows_text(rows, 0, 0) : NULL;
+    return rows != NULL;
 }
 
 bool db_run_script(Db *db, const char *sql)

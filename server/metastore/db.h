@@ -28,6 +28,9 @@ const char *rows_text(const Rows *rows, size_t row, int column);
 int64_t rows_int(const Rows *rows, size_t row, int column);
 bool rows_bool(const Rows *rows, size_t row, int column);
 
+/* Zeroed room for an item of `size` bytes for each row. NULL, and no count, if `rows` is NULL. */
+void *rows_alloc_items(Task *task, const Rows *rows, size_t size, size_t *count);
+
 #define PARAMETERS(...) \
     ((TextList){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))})
 #define NO_PARAMETERS ((TextList){0})
@@ -37,6 +40,14 @@ bool rows_bool(const Rows *rows, size_t row, int column);
 
 /* SQL for a time as a moment (base/moment.h). */
 #define MOMENT(time) "(extract(epoch FROM " time ") * 1000000)::bigint"
+
+/* And as text in UTC, to the second and to the microsecond. */
+#define TIME_AS_TEXT(time) "to_char(" time ", 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')"
+#define EXACT_TIME_AS_TEXT(time) "to_char(" time ", 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')"
+
+/* Marks a statement that no request waits for, in PostgreSQL's log and to tests/support/proxy.py.
+ */
+#define BY_THE_CLOCK "/* by the clock */ "
 
 /* SQL for what tells one run of one server from others, as pool_server() does. */
 #define SERVER_ID MOMENT("pg_postmaster_start_time()")
@@ -58,11 +69,18 @@ bool rows_bool(const Rows *rows, size_t row, int column);
 /* As parameters. The id 0 is NULL, and a list is a JSON array. */
 const char *db_number(Db *db, int64_t value);
 const char *db_id(Db *db, int64_t id);
+const char *db_bool(bool value);
 const char *db_list(Db *db, TextList texts);
 
 /* `sql` must be a constant. Outside a write the statement is repeated if the connection breaks, so
  * it must be harmless to run it twice. NULL on failure. */
 Rows *db_query(Db *db, const char *sql, TextList parameters);
+
+/* The same, for whether there is a row, and for the first column of the first row. Without a row
+ * those give false and NULL. */
+bool db_query_exists(Db *db, const char *sql, TextList parameters, bool *exists);
+bool db_query_bool(Db *db, const char *sql, TextList parameters, bool *value);
+bool db_query_text(Db *db, const char *sql, TextList parameters, const char **value);
 
 /* Inside a transaction: any statements without parameters. The text need not be a constant. */
 bool db_run_script(Db *db, const char *sql);

@@ -8,11 +8,7 @@
     SELECT_ROW " AND dropped_at IS NULL AND namespace_id =" \
                " (SELECT id FROM icekeel.namespace WHERE " NAMESPACE_MATCHES("$1", "$2") ")"
 
-/* Ends an UPDATE of the function $2, which is named "new". */
-#define AND_LOG_UPDATE                                                                        \
-    " FROM icekeel.function old WHERE new.id = $2 AND old.id = $2 RETURNING new.id,"          \
-    " 'function' AS kind, to_jsonb(old) AS old_state, to_jsonb(new) AS new_state)" AND_LOG_IT \
-    "SELECT id FROM changed"
+#define UPDATE_ROW(assignments) LOGGED_UPDATE("function", "'function'", assignments)
 
 Function functions_in(const Rows *rows, size_t row, int column)
 {
@@ -33,11 +29,7 @@ static bool read_row(const Rows *rows, FunctionRow *row)
 
 bool functions_find(Db *db, int64_t warehouse_id, Identifier name, RowLock lock, FunctionRow *row)
 {
-    static const char *const sql[] = {
-        [ROW_UNLOCKED] = FIND,
-        [ROW_SHARED] = FIND " FOR SHARE",
-        [ROW_EXCLUSIVE] = FIND " FOR UPDATE",
-    };
+    static const char *const sql[] = FOR_EACH_ROW_LOCK(FIND);
 
     TextList parameters = PARAMETERS(db_number(db, warehouse_id), name.namespace_path, name.name);
     return read_row(db_query(db, sql[lock], parameters), row);
@@ -70,11 +62,9 @@ Rows *functions_list(Db *db, int64_t namespace_id, Page page)
 
 bool functions_insert(Db *db, int64_t namespace_id, const Function *function, const Change *change)
 {
-    static const char sql[] =
-        "WITH changed AS (INSERT INTO icekeel.function AS new"
-        " (namespace_id, name, uuid, metadata, metadata_location) VALUES ($2, $3, $4, $5, $6)"
-        " RETURNING id, 'function' AS kind, NULL::jsonb AS old_state,"
-        " to_jsonb(new) AS new_state)" AND_LOG_IT "SELECT id FROM changed";
+    static const char sql[] = LOGGED_INSERT("function", "'function'",
+                                            "namespace_id, name, uuid, metadata, metadata_location",
+                                            "$2, $3, $4, $5, $6");
 
     return db_query(db, sql,
                     PARAMETERS(change_log_parameter(db, change), db_number(db, namespace_id),
@@ -85,9 +75,8 @@ bool functions_insert(Db *db, int64_t namespace_id, const Function *function, co
 bool functions_update(Db *db, int64_t id, int64_t namespace_id, const Function *function,
                       const Change *change)
 {
-    static const char sql[] =
-        "WITH changed AS (UPDATE icekeel.function new SET dropped_at = NULL,"
-        " namespace_id = $3, metadata = $4, metadata_location = $5" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("dropped_at = NULL, namespace_id = $3, metadata = $4,"
+                                         " metadata_location = $5");
 
     return db_query(db, sql,
                     PARAMETERS(change_log_parameter(db, change), db_number(db, id),
@@ -97,8 +86,7 @@ bool functions_update(Db *db, int64_t id, int64_t namespace_id, const Function *
 
 bool functions_drop(Db *db, int64_t id, const Change *change)
 {
-    static const char sql[] = "WITH changed AS (UPDATE icekeel.function new"
-                              " SET dropped_at = clock_timestamp()" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("dropped_at = clock_timestamp()");
 
     return db_query(db, sql, PARAMETERS(change_log_parameter(db, change), db_number(db, id)));
 }

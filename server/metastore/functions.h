@@ -28,7 +28,7 @@ bool functions_find_dropped(Db *db, int64_t warehouse_id, const Function *like, 
 Rows *functions_list(Db *db, int64_t namespace_id, Page page);
 
 /* For these LOCK_LOCATIONS must be held, and the namespace locked. An update also brings back a row
- * that was dropped. */
+ * that was dropped, and its namespace must have the path that the row's had. */
 bool functions_insert(Db *db, int64_t namespace_id, const Function *function, const Change *change);
 bool functions_update(Db *db, int64_t id, int64_t namespace_id, const Function *function,
                       const Change *change);

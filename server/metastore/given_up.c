@@ -16,8 +16,8 @@ bool given_up_list(Db *db, Periods *periods)
     static const char sql[] = "SELECT period.* FROM icekeel.catalog,"
                               " jsonb_to_recordset(given_up) period (after bigint, until bigint)";
     Rows *rows = db_query(db, sql, NO_PARAMETERS);
-    *periods = (Periods){rows ? task_alloc(db->task, rows_count(rows), sizeof(Period)) : NULL, 0};
-    for (size_t row = 0; periods->items && row < rows_count(rows); row++)
-        periods->items[periods->count++] = (Period){rows_int(rows, row, 0), rows_int(rows, row, 1)};
+    periods->items = rows_alloc_items(db->task, rows, sizeof(Period), &periods->count);
+    for (size_t row = 0; row < periods->count; row++)
+        periods->items[row] = (Period){rows_int(rows, row, 0), rows_int(rows, row, 1)};
     return task_ok(db->task);
 }

@@ -79,7 +79,7 @@
 
 #define CHANGE_AS_JSON \
     "json_strip_nulls(json_build_object('id', log.id," \
-    " 'at', to_char(" HAPPENED_AT ", 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')," \
+    " 'at', " EXACT_TIME_AS_TEXT(HAPPENED_AT) "," \
     " 'operation', operation, 'kind', object_kind," \
     " 'namespace', " LEVELS("coalesce(new_state ->> 'path', " PATH_IN("new_state") ")") "," \
     " 'name', CASE WHEN object_kind <> 'namespace' THEN new_state ->> 'name' END," \
@@ -178,20 +178,12 @@ static const char dropped_in_tree[] = WITH_TREE("SELECT $1::bigint AS id", "")
 
 /* clang-format on */
 
-/* Zeroed room for an item of each row. */
-static void *items_for(Db *db, const Rows *rows, size_t size, size_t *count)
-{
-    void *items = rows ? task_alloc(db->task, rows_count(rows), size) : NULL;
-    *count = items ? rows_count(rows) : 0;
-    return items;
-}
-
 bool history_find_namespaces(Db *db, int64_t warehouse_id, const char *path, bool nested,
                              IdList *ids)
 {
     Rows *rows = db_query(db, namespaces_at_path,
-                          PARAMETERS(db_number(db, warehouse_id), path, nested ? "t" : "f"));
-    ids->items = items_for(db, rows, sizeof(int64_t), &ids->count);
+                          PARAMETERS(db_number(db, warehouse_id), path, db_bool(nested)));
+    ids->items = rows_alloc_items(db->task, rows, sizeof(int64_t), &ids->count);
     for (size_t row = 0; row < ids->count; row++)
         ids->items[row] = rows_int(rows, row, 0);
     return ids->items != NULL;
@@ -201,9 +193,8 @@ bool history_knows_name(Db *db, Members members, bool *known)
 {
     const char *sql = members.is_function ? "SELECT" FROM_NAMED_FUNCTIONS " LIMIT 1"
                                           : WITH_NAMED_MEMBERS "SELECT FROM member LIMIT 1";
-    Rows *rows = db_query(db, sql, PARAMETERS(ids_parameter(db, members.namespaces), members.name));
-    *known = rows && rows_count(rows) > 0;
-    return rows != NULL;
+    return db_query_exists(db, sql, PARAMETERS(ids_parameter(db, members.namespaces), members.name),
+                           known);
 }
 
 Rows *history_list_files(Db *db, int64_t relation_id, int64_t last_id)
@@ -237,7 +228,7 @@ PastRelation *history_relations_at(Db *db, Members members, int64_t moment, size
     Rows *rows = db_query(db, FOR_MEMBERS(members, LIST_PAST_RELATIONS),
                           PARAMETERS(ids_parameter(db, members.namespaces), members.name,
                                      moment_as_text(db->task, moment)));
-    PastRelation *items = items_for(db, rows, sizeof *items, count);
+    PastRelation *items = rows_alloc_items(db->task, rows, sizeof *items, count);
     for (size_t row = 0; row < *count; row++)
         items[row] = (PastRelation){name_in(rows, row, 6), name_in(rows, row, 9),
                                     relations_pointer_in(rows, row)};
@@ -251,7 +242,7 @@ Function *history_functions_at(Db *db, Members members, int64_t moment, size_t *
     Rows *rows = db_query(db, sql,
                           PARAMETERS(ids_parameter(db, members.namespaces), members.name,
                                      moment_as_text(db->task, moment)));
-    Function *items = items_for(db, rows, sizeof *items, count);
+    Function *items = rows_alloc_items(db->task, rows, sizeof *items, count);
     for (size_t row = 0; row < *count; row++)
         items[row] = functions_in(rows, row, 0);
     return items;
@@ -261,7 +252,7 @@ PastNamespace *history_namespaces_at(Db *db, IdList ids, int64_t moment, size_t 
 {
     Rows *rows = db_query(db, past_namespaces,
                           PARAMETERS(ids_parameter(db, ids), moment_as_text(db->task, moment)));
-    PastNamespace *items = items_for(db, rows, sizeof *items, count);
+    PastNamespace *items = rows_alloc_items(db->task, rows, sizeof *items, count);
     for (size_t row = 0; row < *count; row++)
         items[row] = (PastNamespace){rows_text(rows, row, 0), rows_bool(rows, row, 1),
                                      rows_text(rows, row, 2)};
@@ -287,7 +278,7 @@ bool history_find_dropped_function(Db *db, Members members, Function *function)
 Dropped *history_list_dropped(Db *db, int64_t namespace_id, size_t *count)
 {
     Rows *rows = db_query(db, dropped_in_tree, PARAMETERS(db_number(db, namespace_id)));
-    Dropped *items = items_for(db, rows, sizeof *items, count);
+    Dropped *items = rows_alloc_items(db->task, rows, sizeof *items, count);
     for (size_t row = 0; row < *count; row++) {
         items[row] = (Dropped){
             .name = {rows_text(rows, row, 6), rows_text(rows, row, 7)},

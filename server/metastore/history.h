@@ -8,14 +8,14 @@
 typedef struct {
     IdList namespaces;
     const char *name; /* NULL for all of them, and the namespaces themselves */
-    bool is_function; /* that is named */
+    bool is_function; /* the name is a function's */
 } Members;
 
 /* Every namespace that has or had the path. With `nested`, also those under them. */
 bool history_find_namespaces(Db *db, int64_t warehouse_id, const char *path, bool nested,
                              IdList *ids);
 
-/* Whether any relation, or else any function, has or had the name. */
+/* Whether anything of that sort has or had the name. */
 bool history_knows_name(Db *db, Members members, bool *known);
 
 /* Two columns: the id, and the change as the management API shows it. Newest first. A relation that

@@ -40,9 +40,8 @@ bool idempotency_find_success(Db *db, const Origin *origin, bool *found)
         "SELECT FROM icekeel.idempotency WHERE key = $1"
         " AND request_hash = decode($2, 'hex') AND refusal IS NULL FOR UPDATE";
 
-    Rows *rows = db_query(db, sql, PARAMETERS(origin->idempotency_key, origin->request_hash));
-    *found = rows && rows_count(rows) > 0;
-    return rows != NULL;
+    return db_query_exists(db, sql, PARAMETERS(origin->idempotency_key, origin->request_hash),
+                           found);
 }
 
 bool idempotency_fence(Db *db, const Origin *origin)
@@ -59,12 +58,10 @@ bool idempotency_lift_fence(Db *db, const char *key, int64_t arrived_at, bool *i
 {
     /* now() was taken before the age, so a request can only seem older than it is. */
     static const char sql[] = "DELETE FROM icekeel.idempotency WHERE key = $1 AND refusal = $2"
-                              " AND created_at < now() - $3 * interval '1 microsecond'"
-                              " RETURNING key";
+                              " AND created_at < now() - " TICKS("$3") " RETURNING key";
 
-    Rows *rows = db_query(
+    return db_query_exists(
         db, sql,
-        PARAMETERS(key, error_name(KEY_IS_FENCED), db_number(db, clock_ticks() - arrived_at)));
-    *is_lifted = rows && rows_count(rows) > 0;
-    return rows != NULL;
+        PARAMETERS(key, error_name(KEY_IS_FENCED), db_number(db, clock_ticks() - arrived_at)),
+        is_lifted);
 }

@@ -4,10 +4,11 @@
 #include "base/moment.h"
 #include "metastore/backups.h"
 
-#define OF_THE_UUID                                                                               \
-    "relation_id = ANY (ARRAY(SELECT id FROM icekeel.relation WHERE uuid = $1 AND dropped_at IS " \
-    "NULL"                                                                                        \
-    " UNION ALL SELECT id FROM icekeel.relation WHERE uuid = $1 AND dropped_at IS NOT NULL))"
+/* Live and dropped rows each have their index. */
+#define OF_THE_UUID                                                                    \
+    "relation_id = ANY (ARRAY("                                                        \
+    "SELECT id FROM icekeel.relation WHERE uuid = $1 AND dropped_at IS NULL UNION ALL" \
+    " SELECT id FROM icekeel.relation WHERE uuid = $1 AND dropped_at IS NOT NULL))"
 
 #define GRACE TICKS("$2")
 #define LEASE_LENGTH TICKS("$3")
@@ -72,11 +73,8 @@ bool jobs_queue_orphans(Db *db, const Pointer *table, OrphanBounds bounds, const
                         int64_t *id)
 {
     static const char sql[] =
-        "WITH changed AS (INSERT INTO icekeel.job AS new"
-        " (kind, relation_id, files, location, modified_before)"
-        " VALUES ('delete-orphans', $2, ARRAY[$3], $4, $5) RETURNING id, 'job' AS kind,"
-        " NULL::jsonb AS old_state, to_jsonb(new) AS new_state)" AND_LOG_IT
-        "SELECT id FROM changed";
+        LOGGED_INSERT("job", "'job'", "kind, relation_id, files, location, modified_before",
+                      "'delete-orphans', $2, ARRAY[$3], $4, $5");
 
     const char *moment = moment_as_text(db->task, bounds.modified_before_ms * MILLISECOND);
     const Rows *rows =
@@ -92,9 +90,7 @@ bool jobs_find_waiting_orphans(Db *db, int64_t relation_id, bool *found)
     static const char sql[] = "SELECT FROM icekeel.job WHERE relation_id = $1"
                               " AND finished_at IS NULL AND kind = 'delete-orphans' LIMIT 1";
 
-    const Rows *rows = db_query(db, sql, PARAMETERS(db_number(db, relation_id)));
-    *found = rows && rows_count(rows) > 0;
-    return rows != NULL;
+    return db_query_exists(db, sql, PARAMETERS(db_number(db, relation_id)), found);
 }
 
 Rows *jobs_list_versions(Db *db, int64_t relation_id, Uuid but_for_runner)
@@ -132,10 +128,7 @@ bool jobs_find_deleting(Db *db, Uuid uuid, const char *file_name, int64_t ticks,
 bool jobs_cancel_one(Db *db, int64_t id, const Change *change, const char **state)
 {
     static const char sql[] =
-        "WITH changed AS (UPDATE icekeel.job new SET state = 'cancelled', finished_at = now()"
-        " FROM icekeel.job old WHERE new.id = $2 AND old.id = $2 RETURNING new.id, 'job' AS kind,"
-        " to_jsonb(old) AS old_state, to_jsonb(new) AS new_state)" AND_LOG_IT
-        "SELECT id FROM changed";
+        LOGGED_UPDATE("job", "'job'", "state = 'cancelled', finished_at = now()");
 
     const char *number = db_number(db, id);
     Rows *rows = db_query(db,
@@ -228,7 +221,7 @@ bool jobs_report(Db *db, const Lease *lease, JobProgress progress, bool *may_go_
     Rows *rows = db_query(db, sql,
                           PARAMETERS(lease->runner.text, report_as_json(db, lease, progress.note),
                                      db_number(db, progress.length), progress.state,
-                                     progress.finishes ? "t" : "f", progress.fails ? "1" : "0"));
+                                     db_bool(progress.finishes), progress.fails ? "1" : "0"));
     *may_go_on = rows && rows_count(rows) == lease->count && !rows_bool(rows, 0, 0);
     return rows != NULL;
 }
@@ -255,13 +248,12 @@ const char *jobs_list_unfinished_purges(Db *db, int64_t count)
 
 bool jobs_are_paused(Db *db, bool *paused)
 {
-    Rows *rows = db_query(db, "SELECT bool_or(jobs_paused) FROM icekeel.catalog", NO_PARAMETERS);
-    *paused = rows && rows_bool(rows, 0, 0);
-    return rows != NULL;
+    return db_query_bool(db, "SELECT bool_or(jobs_paused) FROM icekeel.catalog", NO_PARAMETERS,
+                         paused);
 }
 
 bool jobs_set_paused(Db *db, bool paused, const Change *change)
 {
     return db_query(db, SET_IN_CATALOG("jobs_paused"),
-                    PARAMETERS(change_log_parameter(db, change), paused ? "t" : "f"));
+                    PARAMETERS(change_log_parameter(db, change), db_bool(paused)));
 }

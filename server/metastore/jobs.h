@@ -3,8 +3,8 @@
 
 #include "metastore/relations.h"
 
+/* SQL for whether jobs and schedules must rest. */
 #define JOBS_ARE_HELD "SELECT jobs_paused OR read_only AS are_held FROM icekeel.catalog"
-#define TIME_AS_TEXT(time) "to_char(" time ", 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')"
 
 /* The last two are clean-ups. Later jobs of their table wait for them. */
 typedef enum {

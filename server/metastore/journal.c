@@ -19,9 +19,7 @@ bool journal_has_work(Db *db, const char *destination_id, bool *has_work)
         "SELECT NOT EXISTS (SELECT FROM icekeel.journal, icekeel.catalog"
         " WHERE destination_id = $1 AND gaps = '[]'"
         " AND last_id >= greatest(log_pruned_through, (SELECT max(id) FROM icekeel.change_log)))";
-    Rows *rows = db_query(db, sql, PARAMETERS(destination_id));
-    *has_work = rows && rows_bool(rows, 0, 0);
-    return rows != NULL;
+    return db_query_bool(db, sql, PARAMETERS(destination_id), has_work);
 }
 
 static bool open_lines(Db *db)

@@ -35,12 +35,6 @@ static const char *ancestors_of(Db *db, const char *prefix)
     return db_list(db, ancestors);
 }
 
-static bool read_owner(const Rows *rows, const char **owner)
-{
-    *owner = rows && rows_count(rows) > 0 ? rows_text(rows, 0, 0) : NULL;
-    return rows != NULL;
-}
-
 bool locations_find_overlap(Db *db, Claim claim, int64_t own_id, const char **owner)
 {
     static const char sql[] = RIVAL_ABOVE " UNION ALL " RIVAL_BELOW " UNION ALL " WAREHOUSE_BELOW
@@ -48,20 +42,19 @@ bool locations_find_overlap(Db *db, Claim claim, int64_t own_id, const char **ow
 
     TextList parameters = PARAMETERS(ancestors_of(db, claim.prefix), claim.prefix,
                                      claim.exclusive ? "{t,f}" : "{t}", db_number(db, own_id));
-    return read_owner(db_query(db, sql, parameters), owner);
+    return db_query_text(db, sql, parameters, owner);
 }
 
 bool locations_find_holder(Db *db, const char *prefix, const char **owner)
 {
     static const char sql[] = OWNER_OF_CLAIM("exclusive = ANY ('{t,f}') AND " HOLDS_IT);
 
-    return read_owner(db_query(db, sql, PARAMETERS(ancestors_of(db, prefix))), owner);
+    return db_query_text(db, sql, PARAMETERS(ancestors_of(db, prefix)), owner);
 }
 
 bool locations_find_namespace(Db *db, const char *prefix, const char **owner)
 {
-    return read_owner(db_query(db, NAMESPACE_THAT("location_prefix = $1"), PARAMETERS(prefix)),
-                      owner);
+    return db_query_text(db, NAMESPACE_THAT("location_prefix = $1"), PARAMETERS(prefix), owner);
 }
 
 bool locations_find_purging(Db *db, const char *prefix, const char **owner)
@@ -73,7 +66,7 @@ bool locations_find_purging(Db *db, const char *prefix, const char **owner)
         "  AND (starts_with(prefix, $1) OR starts_with($1, prefix)) OFFSET 0) LIMIT 1) owner"
         " WHERE state = 'running' AND job.kind = 'purge' LIMIT 1";
 
-    return read_owner(db_query(db, sql, PARAMETERS(prefix)), owner);
+    return db_query_text(db, sql, PARAMETERS(prefix), owner);
 }
 
 bool locations_claim(Db *db, int64_t relation_id, Claim claim)
@@ -82,14 +75,14 @@ bool locations_claim(Db *db, int64_t relation_id, Claim claim)
         "INSERT INTO icekeel.location (relation_id, prefix, exclusive) VALUES ($1, $2, $3)"
         " ON CONFLICT (relation_id, prefix) DO UPDATE SET exclusive = location.exclusive OR $3";
 
-    return db_query(
-        db, sql, PARAMETERS(db_number(db, relation_id), claim.prefix, claim.exclusive ? "t" : "f"));
+    return db_query(db, sql,
+                    PARAMETERS(db_number(db, relation_id), claim.prefix, db_bool(claim.exclusive)));
 }
 
 bool locations_set_live(Db *db, int64_t relation_id, bool live)
 {
     return db_query(db, "UPDATE icekeel.location SET live = $2 WHERE relation_id = $1",
-                    PARAMETERS(db_number(db, relation_id), live ? "t" : "f"));
+                    PARAMETERS(db_number(db, relation_id), db_bool(live)));
 }
 
 bool locations_list(Db *db, int64_t relation_id, Claims *claims)
@@ -97,9 +90,9 @@ bool locations_list(Db *db, int64_t relation_id, Claims *claims)
     Rows *rows =
         db_query(db, "SELECT prefix, exclusive FROM icekeel.location WHERE relation_id = $1",
                  PARAMETERS(db_number(db, relation_id)));
-    *claims = (Claims){rows ? task_alloc(db->task, rows_count(rows), sizeof(Claim)) : NULL, 0};
-    for (size_t row = 0; claims->items && row < rows_count(rows); row++)
-        claims->items[claims->count++] = (Claim){rows_text(rows, row, 0), rows_bool(rows, row, 1)};
+    claims->items = rows_alloc_items(db->task, rows, sizeof(Claim), &claims->count);
+    for (size_t row = 0; row < claims->count; row++)
+        claims->items[row] = (Claim){rows_text(rows, row, 0), rows_bool(rows, row, 1)};
     return claims->items != NULL;
 }
 
@@ -123,10 +116,10 @@ bool locations_list_rivals(Db *db, const char *prefix, int64_t own_id, size_t mo
     Rows *rows = db_query(db, sql,
                           PARAMETERS(ancestors_of(db, prefix), prefix, db_number(db, own_id),
                                      db_number(db, (int64_t)most)));
-    *rivals = (Rivals){rows ? task_alloc(db->task, rows_count(rows), sizeof(Rival)) : NULL, 0};
-    for (size_t row = 0; rivals->items && row < rows_count(rows); row++)
-        rivals->items[rivals->count++] = (Rival){rows_int(rows, row, 0), rows_int(rows, row, 1),
-                                                 rows_int(rows, row, 2), rows_bool(rows, row, 3)};
+    rivals->items = rows_alloc_items(db->task, rows, sizeof(Rival), &rivals->count);
+    for (size_t row = 0; row < rivals->count; row++)
+        rivals->items[row] = (Rival){rows_int(rows, row, 0), rows_int(rows, row, 1),
+                                     rows_int(rows, row, 2), rows_bool(rows, row, 3)};
     return rivals->items != NULL;
 }
 

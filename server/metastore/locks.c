@@ -19,7 +19,5 @@ bool lock_try(Db *db, Lock lock, const char *name, bool *taken)
 {
     static const char sql[] =
         "SELECT pg_try_advisory_xact_lock(" LOCK_CLASS ", hashtext($2) << 8 | $1)";
-    Rows *rows = db_query(db, sql, PARAMETERS(db_number(db, lock), name));
-    *taken = rows && rows_bool(rows, 0, 0);
-    return rows != NULL;
+    return db_query_bool(db, sql, PARAMETERS(db_number(db, lock), name), taken);
 }

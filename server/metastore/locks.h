@@ -7,7 +7,7 @@
 /* Daemons of different releases share a database, so the numbers must not change. */
 typedef enum {
     LOCK_SET_UP = 1,
-    LOCK_LOCATIONS = 2,    /* also for changing a function, so that a revival sees none change */
+    LOCK_LOCATIONS = 2,    /* for claiming a place, and for changing a function */
     LOCK_DESTINATIONS = 3, /* for changing the index of any backup destination */
     LOCK_JOURNAL = 4,
 } Lock;

@@ -93,7 +93,7 @@ bool migrations_apply_up_to(Db *db, int version, int last)
         if (!db_run_script(db, migrations[version].sql) ||
             !db_query(db, sql,
                       PARAMETERS(number, migrations[version].name,
-                                 migration_is_additive(version + 1) ? "t" : "f")))
+                                 db_bool(migration_is_additive(version + 1)))))
             return false;
     }
     return true;

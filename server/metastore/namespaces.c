@@ -8,11 +8,7 @@
 #define IS_DROPPED_AT_PATH DROPPED_NAMESPACE_MATCHES("$1", "$2")
 #define FIND SELECT_ROW IS_LIVE_AT_PATH
 
-/* Ends an UPDATE of the namespace $2, which is named "new". */
-#define AND_LOG_UPDATE                                                                         \
-    " FROM icekeel.namespace old WHERE new.id = $2 AND old.id = $2 RETURNING new.id,"          \
-    " 'namespace' AS kind, to_jsonb(old) AS old_state, to_jsonb(new) AS new_state)" AND_LOG_IT \
-    "SELECT id FROM changed"
+#define UPDATE_ROW(assignments) LOGGED_UPDATE("namespace", "'namespace'", assignments)
 
 static bool read_row(const Rows *rows, NamespaceRow *row)
 {
@@ -27,11 +23,7 @@ static bool read_row(const Rows *rows, NamespaceRow *row)
 bool namespaces_find(Db *db, int64_t warehouse_id, const char *path, RowLock lock,
                      NamespaceRow *row)
 {
-    static const char *const sql[] = {
-        [ROW_UNLOCKED] = FIND,
-        [ROW_SHARED] = FIND " FOR SHARE",
-        [ROW_EXCLUSIVE] = FIND " FOR UPDATE",
-    };
+    static const char *const sql[] = FOR_EACH_ROW_LOCK(FIND);
 
     return read_row(db_query(db, sql[lock], PARAMETERS(db_number(db, warehouse_id), path)), row);
 }
@@ -79,11 +71,10 @@ Rows *namespaces_list(Db *db, int64_t warehouse_id, int64_t parent_id, Page page
 bool namespaces_insert(Db *db, int64_t warehouse_id, int64_t parent_id, const char *path,
                        NamespaceRow *row, const Change *change)
 {
-    static const char sql[] = "WITH changed AS (INSERT INTO icekeel.namespace AS new"
-                              " (warehouse_id, parent_id, name, path, properties, location_prefix)"
-                              " VALUES ($2, $3, $4, $5, $6, $7)"
-                              " RETURNING id, 'namespace' AS kind, NULL::jsonb AS old_state, "
-                              "to_jsonb(new) AS new_state)" AND_LOG_IT "SELECT id FROM changed";
+    static const char sql[] =
+        LOGGED_INSERT("namespace", "'namespace'",
+                      "warehouse_id, parent_id, name, path, properties, location_prefix",
+                      "$2, $3, $4, $5, $6, $7");
 
     const char *separator = strrchr(path, LEVEL_SEPARATOR);
     Rows *rows = db_query(db, sql,
@@ -97,8 +88,7 @@ bool namespaces_insert(Db *db, int64_t warehouse_id, int64_t parent_id, const ch
 
 bool namespaces_update(Db *db, const NamespaceRow *row, const Change *change)
 {
-    static const char sql[] = "WITH changed AS (UPDATE icekeel.namespace new"
-                              " SET properties = $3, location_prefix = $4" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("properties = $3, location_prefix = $4");
 
     return db_query(db, sql,
                     PARAMETERS(change_log_parameter(db, change), db_number(db, row->id),
@@ -107,27 +97,24 @@ bool namespaces_update(Db *db, const NamespaceRow *row, const Change *change)
 
 bool namespaces_drop(Db *db, int64_t id, const Change *change)
 {
-    static const char sql[] = "WITH changed AS (UPDATE icekeel.namespace new"
-                              " SET dropped_at = clock_timestamp()" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("dropped_at = clock_timestamp()");
 
     return db_query(db, sql, PARAMETERS(change_log_parameter(db, change), db_number(db, id)));
 }
 
 bool namespaces_protect(Db *db, int64_t id, bool protects, const Change *change)
 {
-    static const char sql[] =
-        "WITH changed AS (UPDATE icekeel.namespace new SET protected = $3" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("protected = $3");
 
     return db_query(
         db, sql,
-        PARAMETERS(change_log_parameter(db, change), db_number(db, id), protects ? "t" : "f"));
+        PARAMETERS(change_log_parameter(db, change), db_number(db, id), db_bool(protects)));
 }
 
 bool namespaces_undrop(Db *db, int64_t parent_id, const NamespaceRow *row, const Change *change)
 {
-    static const char sql[] =
-        "WITH changed AS (UPDATE icekeel.namespace new SET dropped_at = NULL,"
-        " parent_id = $3, properties = $4, location_prefix = $5" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("dropped_at = NULL, parent_id = $3, properties = $4,"
+                                         " location_prefix = $5");
 
     Rows *rows = db_query(db, sql,
                           PARAMETERS(change_log_parameter(db, change), db_number(db, row->id),
@@ -146,7 +133,5 @@ bool namespaces_find_content(Db *db, int64_t warehouse_id, int64_t id, const cha
         " WHERE warehouse_id = $1 AND coalesce(parent_id, 0) = $2 AND dropped_at IS NULL"
         " ORDER BY name LIMIT 1)";
 
-    Rows *rows = db_query(db, sql, PARAMETERS(db_number(db, warehouse_id), db_number(db, id)));
-    *kind = rows && rows_count(rows) > 0 ? rows_text(rows, 0, 0) : NULL;
-    return rows != NULL;
+    return db_query_text(db, sql, PARAMETERS(db_number(db, warehouse_id), db_number(db, id)), kind);
 }

@@ -1,3 +1,4 @@
+/* The rows of namespaces, and the locks and pages that all named rows share. */
 #pragma once
 
 #include "metastore/change_log.h"
@@ -20,6 +21,13 @@ typedef enum {
     ROW_SHARED,    /* it stays as it is until the transaction ends */
     ROW_EXCLUSIVE, /* and only we may lock it */
 } RowLock;
+
+/* An array of a query's forms, which a RowLock indexes. */
+#define FOR_EACH_ROW_LOCK(query)                                   \
+    {                                                              \
+        [ROW_UNLOCKED] = query, [ROW_SHARED] = query " FOR SHARE", \
+        [ROW_EXCLUSIVE] = query " FOR UPDATE"                      \
+    }
 
 /* Names in byte order. */
 typedef struct {

@@ -92,11 +92,10 @@ bool permissions_insert(Db *db, int64_t principal_id, const char *privilege,
         " AND coalesce(relation_id, 0) = $5 AND coalesce(function_id, 0) = $6"
         " AND dropped_at IS NULL";
     static const char insert[] =
-        "WITH changed AS (INSERT INTO icekeel.permission AS new"
-        " (principal_id, privilege, warehouse_id, namespace_id, relation_id, function_id)"
-        " VALUES ($2, $3, $4, $5, $6, $7)"
-        " RETURNING id, 'permission' AS kind, NULL::jsonb AS old_state,"
-        " to_jsonb(new) AS new_state)" AND_LOG_IT "SELECT id FROM changed";
+        LOGGED_INSERT("permission", "'permission'",
+                      "principal_id, privilege, warehouse_id, namespace_id, relation_id,"
+                      " function_id",
+                      "$2, $3, $4, $5, $6, $7");
 
     const char *principal = db_number(db, principal_id);
     const Rows *found =
@@ -122,15 +121,12 @@ bool permissions_revoke(Db *db, int64_t principal_id, const PermissionRow *wante
         " IS NOT DISTINCT FROM ($3::bigint, $4::text, $5::text, $6::boolean)"
         " FOR UPDATE OF permission";
     static const char revoke[] =
-        "WITH changed AS (UPDATE icekeel.permission new SET dropped_at = clock_timestamp()"
-        " FROM icekeel.permission old WHERE new.id = $2 AND old.id = $2 RETURNING new.id,"
-        " 'permission' AS kind, to_jsonb(old) AS old_state, to_jsonb(new) AS new_state)" AND_LOG_IT
-        "SELECT id FROM changed";
+        LOGGED_UPDATE("permission", "'permission'", "dropped_at = clock_timestamp()");
 
     const Rows *found = db_query(db, find,
                                  PARAMETERS(db_number(db, principal_id), wanted->privilege,
                                             db_id(db, wanted->warehouse_id), wanted->path,
-                                            wanted->name, wanted->is_function ? "t" : "f"));
+                                            wanted->name, db_bool(wanted->is_function)));
     *any = found && rows_count(found) > 0;
     for (size_t row = 0; found && row < rows_count(found); row++)
         db_query(db, revoke,
@@ -148,7 +144,5 @@ bool permissions_find_admin(Db *db, bool counts_empty_roles, bool *found)
         " AND ($1 OR kind <> 'role' OR EXISTS (SELECT FROM icekeel.principal member"
         "  WHERE principal_id = ANY (member.role_ids) AND member.dropped_at IS NULL)) LIMIT 1";
 
-    const Rows *rows = db_query(db, sql, PARAMETERS(counts_empty_roles ? "t" : "f"));
-    *found = rows && rows_count(rows) > 0;
-    return rows != NULL;
+    return db_query_exists(db, sql, PARAMETERS(db_bool(counts_empty_roles)), found);
 }

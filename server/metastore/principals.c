@@ -2,11 +2,7 @@
 
 #include "base/clock.h"
 
-/* Ends an UPDATE of the principal $2, which is named "new". */
-#define AND_LOG_UPDATE                                                                \
-    " FROM icekeel.principal old WHERE new.id = $2 AND old.id = $2 RETURNING new.id," \
-    " new.kind, to_jsonb(old) AS old_state, to_jsonb(new) AS new_state)" AND_LOG_IT   \
-    "SELECT id FROM changed"
+#define UPDATE_ROW(assignments) LOGGED_UPDATE("principal", "new.kind", assignments)
 
 static IdList ids_in(Task *task, const char *words)
 {
@@ -42,9 +38,7 @@ bool principals_find(Db *db, const char *name, PrincipalRow *row)
 bool principals_insert(Db *db, PrincipalRow *row, const Change *change)
 {
     static const char sql[] =
-        "WITH changed AS (INSERT INTO icekeel.principal AS new (name, kind, secret_hash)"
-        " VALUES ($2, $3, $4) RETURNING id, kind, NULL::jsonb AS old_state,"
-        " to_jsonb(new) AS new_state)" AND_LOG_IT "SELECT id FROM changed";
+        LOGGED_INSERT("principal", "kind", "name, kind, secret_hash", "$2, $3, $4");
 
     Rows *rows = db_query(db, sql,
                           PARAMETERS(change_log_parameter(db, change), row->name,
@@ -56,9 +50,8 @@ bool principals_insert(Db *db, PrincipalRow *row, const Change *change)
 
 bool principals_set_secrets(Db *db, int64_t id, Secrets secrets, const Change *change)
 {
-    static const char sql[] = "WITH changed AS (UPDATE icekeel.principal new SET secret_hash = $3,"
-                              " old_secret_hash = $4, old_secret_until = to_timestamp($5::bigint / "
-                              "1000.0)" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("secret_hash = $3, old_secret_hash = $4,"
+                                         " old_secret_until = to_timestamp($5::bigint / 1000.0)");
 
     return db_query(db, sql,
                     PARAMETERS(change_log_parameter(db, change), db_number(db, id), secrets.hash,
@@ -67,19 +60,17 @@ bool principals_set_secrets(Db *db, int64_t id, Secrets secrets, const Change *c
 
 bool principals_set_role(Db *db, int64_t id, int64_t role_id, bool has_it, const Change *change)
 {
-    static const char sql[] =
-        "WITH changed AS (UPDATE icekeel.principal new SET role_ids = CASE WHEN $4"
-        " THEN new.role_ids || $3::bigint ELSE array_remove(new.role_ids, $3) END" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("role_ids = CASE WHEN $4 THEN new.role_ids || $3::bigint"
+                                         " ELSE array_remove(new.role_ids, $3) END");
 
     return db_query(db, sql,
                     PARAMETERS(change_log_parameter(db, change), db_number(db, id),
-                               db_number(db, role_id), has_it ? "t" : "f"));
+                               db_number(db, role_id), db_bool(has_it)));
 }
 
 bool principals_drop(Db *db, int64_t id, const Change *change)
 {
-    static const char sql[] = "WITH changed AS (UPDATE icekeel.principal new"
-                              " SET dropped_at = clock_timestamp()" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("dropped_at = clock_timestamp()");
 
     return db_query(db, sql, PARAMETERS(change_log_parameter(db, change), db_number(db, id)));
 }

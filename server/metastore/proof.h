@@ -29,7 +29,7 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t ended;
     Proof latest;
-    int64_t begun, made; /* the numbers of the last proofs that were so */
+    int64_t begun, made; /* the numbers of the last proof that began, and that succeeded */
     bool is_under_way;
 } Proofs;
 

@@ -19,24 +19,13 @@ static const char log_sql[] =
     " SET log_pruned_until = greatest(log_pruned_until, (SELECT max(changed_at) FROM gone)),"
     " log_pruned_through = greatest(log_pruned_through, (SELECT max(id) FROM gone))"
     " WHERE EXISTS (SELECT FROM gone) RETURNING 1";
-static const char idempotency_sql[] =
-    DELETE_SOME("idempotency", "key", "WHERE " IS_OLD("created_at")) " RETURNING 1";
-static const char job_sql[] =
-    DELETE_SOME("job", "id", "WHERE " IS_OLD("finished_at")) " RETURNING 1";
-static const char relation_sql[] =
-    DELETE_SOME("relation", "id",
-                "WHERE " IS_OLD("dropped_at") UNLESS_USED_BY("job", "relation_id")) " RETURNING 1";
-static const char function_sql[] =
-    DELETE_SOME("function", "id", "WHERE " IS_OLD("dropped_at")) " RETURNING 1";
-static const char namespace_sql[] =
-    DELETE_SOME("namespace", "id",
-                "WHERE " IS_OLD("dropped_at") UNLESS_USED_BY("relation", "namespace_id")
-                    UNLESS_USED_BY("function", "namespace_id")
-                        UNLESS_USED_BY("namespace", "parent_id")) " RETURNING 1";
-static const char permission_sql[] =
-    DELETE_SOME("permission", "id", "WHERE " IS_OLD("dropped_at")) " RETURNING 1";
-static const char token_sql[] =
-    DELETE_SOME("token", "hash", "WHERE " IS_OLD("expires_at")) " RETURNING 1";
+
+#define PRUNE(table, key, condition) DELETE_SOME(table, key, "WHERE " condition) " RETURNING 1"
+#define PRUNE_DROPPED(table, unless) PRUNE(table, "id", IS_OLD("dropped_at") unless)
+
+#define UNLESS_IT_HOLDS_ROWS                   \
+    UNLESS_USED_BY("relation", "namespace_id") \
+    UNLESS_USED_BY("function", "namespace_id") UNLESS_USED_BY("namespace", "parent_id")
 
 bool pruning_delete_some(Db *db, const Retention *retention, bool *any)
 {
@@ -45,14 +34,14 @@ bool pruning_delete_some(Db *db, const Retention *retention, bool *any)
         int64_t age;
     } steps[] = {
         {log_sql, retention->log},
-        {idempotency_sql, retention->idempotency},
-        {job_sql, retention->finished_jobs},
-        {relation_sql, retention->dropped_rows},
-        {function_sql, retention->dropped_rows},
-        {namespace_sql, retention->dropped_rows},
-        {permission_sql, retention->dropped_rows},
+        {PRUNE("idempotency", "key", IS_OLD("created_at")), retention->idempotency},
+        {PRUNE("job", "id", IS_OLD("finished_at")), retention->finished_jobs},
+        {PRUNE_DROPPED("relation", UNLESS_USED_BY("job", "relation_id")), retention->dropped_rows},
+        {PRUNE_DROPPED("function", ""), retention->dropped_rows},
+        {PRUNE_DROPPED("namespace", UNLESS_IT_HOLDS_ROWS), retention->dropped_rows},
+        {PRUNE_DROPPED("permission", ""), retention->dropped_rows},
         /* A resend is known by its caller, even if the token has expired meanwhile. */
-        {token_sql, retention->idempotency},
+        {PRUNE("token", "hash", IS_OLD("expires_at")), retention->idempotency},
     };
 
     *any = false;

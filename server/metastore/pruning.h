@@ -1,3 +1,4 @@
+/* Deletes rows that have outlived their retention. */
 #pragma once
 
 #include "metastore/db.h"

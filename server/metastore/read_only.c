@@ -2,15 +2,14 @@
 
 bool read_only_get(Db *db, bool *is_on)
 {
-    Rows *rows = db_query(db, "SELECT bool_or(read_only) FROM icekeel.catalog", NO_PARAMETERS);
-    *is_on = rows && rows_bool(rows, 0, 0);
-    return rows != NULL;
+    return db_query_bool(db, "SELECT bool_or(read_only) FROM icekeel.catalog", NO_PARAMETERS,
+                         is_on);
 }
 
 bool read_only_set(Db *db, bool is_on, const Change *change)
 {
     return db_query(db, SET_IN_CATALOG("read_only"),
-                    PARAMETERS(change_log_parameter(db, change), is_on ? "t" : "f"));
+                    PARAMETERS(change_log_parameter(db, change), db_bool(is_on)));
 }
 
 bool read_only_await_changes(Db *db, void *unused)

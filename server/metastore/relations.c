@@ -20,11 +20,8 @@
 #define FIND FIND_BY("$1", "$2", "$3")
 #define FIND_WANTED FIND_BY("wanted.w", "wanted.p", "wanted.n")
 
-/* Ends an UPDATE of the relation $2, which is named "new". */
-#define AND_LOG_UPDATE                                                                        \
-    ", version = new.version + 1 FROM icekeel.relation old WHERE new.id = $2 AND old.id = $2" \
-    " RETURNING new.id, new.kind, to_jsonb(old) AS old_state, to_jsonb(new) AS "              \
-    "new_state)" AND_LOG_IT "SELECT id FROM changed"
+#define UPDATE_ROW(assignments) \
+    LOGGED_UPDATE("relation", "new.kind", assignments ", version = new.version + 1")
 
 Pointer relations_pointer_in(const Rows *rows, size_t row)
 {
@@ -54,11 +51,7 @@ static bool read_pointer(const Rows *rows, Pointer *pointer)
 
 bool relations_find(Db *db, int64_t warehouse_id, Identifier name, RowLock lock, Pointer *pointer)
 {
-    static const char *const sql[] = {
-        [ROW_UNLOCKED] = FIND,
-        [ROW_SHARED] = FIND " FOR SHARE",
-        [ROW_EXCLUSIVE] = FIND " FOR UPDATE",
-    };
+    static const char *const sql[] = FOR_EACH_ROW_LOCK(FIND);
 
     TextList parameters = PARAMETERS(db_number(db, warehouse_id), name.namespace_path, name.name);
     return read_pointer(db_query(db, sql[lock], parameters), pointer);
@@ -232,7 +225,7 @@ bool relations_swap(Db *db, const Swap *swap, const Change *change)
     TextList parameters = PARAMETERS(
         change_log_parameter(db, change), db_number(db, from->id), db_number(db, from->version),
         from->location, from->checksum.text, swap->to->location, swap->to->checksum.text,
-        swap->stores_keys ? "t" : "f", to_delete);
+        db_bool(swap->stores_keys), to_delete);
     /* A part of a statement costs time even if it does nothing. */
     parameters.count -= !to_delete;
     const char *sql =
@@ -254,8 +247,7 @@ bool relations_hold(Db *db, const Pointer *pointer)
 bool relations_rename(Db *db, int64_t id, int64_t namespace_id, const char *name,
                       const Change *change)
 {
-    static const char sql[] = "WITH changed AS (UPDATE icekeel.relation new"
-                              " SET namespace_id = $3, name = $4, dropped_at = NULL" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("namespace_id = $3, name = $4, dropped_at = NULL");
 
     return db_query(db, sql,
                     PARAMETERS(change_log_parameter(db, change), db_number(db, id),
@@ -264,29 +256,24 @@ bool relations_rename(Db *db, int64_t id, int64_t namespace_id, const char *name
 
 bool relations_drop(Db *db, int64_t id, bool unregisters, const Change *change)
 {
-    static const char sql[] =
-        "WITH changed AS (UPDATE icekeel.relation new"
-        " SET dropped_at = clock_timestamp(), unregistered = $3" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("dropped_at = clock_timestamp(), unregistered = $3");
 
     TextList parameters =
-        PARAMETERS(change_log_parameter(db, change), db_number(db, id), unregisters ? "t" : "f");
+        PARAMETERS(change_log_parameter(db, change), db_number(db, id), db_bool(unregisters));
     return db_query(db, sql, parameters) && locations_set_live(db, id, false);
 }
 
 bool relations_protect(Db *db, int64_t id, bool protects, const Change *change)
 {
-    static const char sql[] =
-        "WITH changed AS (UPDATE icekeel.relation new SET protected = $3" AND_LOG_UPDATE;
+    static const char sql[] = UPDATE_ROW("protected = $3");
 
     return db_query(
         db, sql,
-        PARAMETERS(change_log_parameter(db, change), db_number(db, id), protects ? "t" : "f"));
+        PARAMETERS(change_log_parameter(db, change), db_number(db, id), db_bool(protects)));
 }
 
 bool relations_is_protected(Db *db, int64_t id, bool *is_protected)
 {
-    Rows *rows = db_query(db, "SELECT bool_or(protected) FROM icekeel.relation WHERE id = $1",
-                          PARAMETERS(db_number(db, id)));
-    *is_protected = rows && rows_bool(rows, 0, 0);
-    return rows != NULL;
+    return db_query_bool(db, "SELECT bool_or(protected) FROM icekeel.relation WHERE id = $1",
+                         PARAMETERS(db_number(db, id)), is_protected);
 }

@@ -97,13 +97,12 @@ bool replay_settle_fork(Db *db, Fork fork, int64_t until)
                                db_number(db, fork.first_round), db_number(db, fork.last_round)));
 }
 
-bool replay_diverges(Db *db, bool is_part, Stretch stretch, bool *diverges)
+bool replay_diverges(Db *db, bool is_part, ReplayBounds bounds, bool *diverges)
 {
-    Rows *rows = db_query(db, is_part ? DIVERGES("pg_temp") : DIVERGES("icekeel"),
-                          PARAMETERS(db_number(db, stretch.taken_at), db_number(db, stretch.until),
-                                     stretch.previous));
-    *diverges = rows && rows_bool(rows, 0, 0);
-    return rows != NULL;
+    return db_query_bool(
+        db, is_part ? DIVERGES("pg_temp") : DIVERGES("icekeel"),
+        PARAMETERS(db_number(db, bounds.taken_at), db_number(db, bounds.until), bounds.previous),
+        diverges);
 }
 
 static bool stage_changes(Db *db, const char *sql, int64_t until, Replayed *replayed)
@@ -272,5 +271,5 @@ Rows *replay_choose_namespaces(Db *db, const char *warehouse, const char *path, 
         LIVE_NAMESPACES " SELECT path, state -> 'properties' FROM home"
                         " WHERE starts_with($2 || chr(31), path || chr(31))"
                         " OR ($3 AND starts_with(path, $2 || chr(31))) ORDER BY length(path)";
-    return db_query(db, sql, PARAMETERS(warehouse, path, and_below ? "t" : "f"));
+    return db_query(db, sql, PARAMETERS(warehouse, path, db_bool(and_below)));
 }

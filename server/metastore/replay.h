@@ -25,10 +25,10 @@ bool replay_settle_fork(Db *db, Fork fork, int64_t until);
 typedef struct {
     const char *previous;    /* the segment before the first that is staged, or NULL */
     int64_t taken_at, until; /* the backup's moment, and the restore's */
-} Stretch;
+} ReplayBounds;
 
 /* Whether the journal goes on from another past than the backup's. */
-bool replay_diverges(Db *db, bool is_part, Stretch stretch, bool *diverges);
+bool replay_diverges(Db *db, bool is_part, ReplayBounds bounds, bool *diverges);
 
 /* For the whole catalog, whose rows are loaded */
 

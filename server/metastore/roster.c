@@ -9,17 +9,7 @@
     " FROM icekeel.relation, LATERAL (SELECT path, warehouse_id FROM icekeel.namespace"         \
     "  WHERE id = relation.namespace_id LIMIT 1) home WHERE dropped_at IS NULL"
 
-#define CHANGED_AT MOMENT("changed_at")
 #define LAST_DROPPED_AT MOMENT("max(dropped_at) OVER ()")
-#define PRUNED_UNTIL MOMENT("coalesce(log_pruned_until, now())")
-
-#define POINTER_MOVES                                                                    \
-    " FROM icekeel.change_log WHERE object_id = $1 AND object_kind IN ('table', 'view')" \
-    " AND old_state -> 'metadata_checksum' IS DISTINCT FROM new_state -> 'metadata_checksum'"
-
-#define EARLIER_POINTERS                                                           \
-    "SELECT old_state ->> 'metadata_location', old_state ->> 'metadata_checksum'," \
-    " id" POINTER_MOVES " AND old_state IS NOT NULL"
 
 static Claims claims_from(Task *task, const char *text)
 {
@@ -34,9 +24,9 @@ static Claims claims_from(Task *task, const char *text)
 
 bool roster_from_rows(Task *task, const Rows *rows, Roster *page)
 {
-    *page = (Roster){rows ? task_alloc(task, rows_count(rows), sizeof(Listed)) : NULL, 0};
-    for (size_t row = 0; page->items && row < rows_count(rows); row++) {
-        page->items[page->count++] = (Listed){
+    page->items = rows_alloc_items(task, rows, sizeof(Listed), &page->count);
+    for (size_t row = 0; row < page->count; row++) {
+        page->items[row] = (Listed){
             .pointer = relations_pointer_in(rows, row),
             .name = {rows_text(rows, row, 6), rows_text(rows, row, 7)},
             .warehouse_id = rows_int(rows, row, 8),
@@ -97,38 +87,11 @@ bool roster_find_uuid(Db *db, Uuid uuid, UuidFate *fate)
     return rows != NULL;
 }
 
-bool roster_find_last_move(Db *db, int64_t id, PointerMove *move)
-{
-    static const char sql[] =
-        "SELECT coalesce(at, " PRUNED_UNTIL "), by_hand FROM icekeel.catalog LEFT JOIN"
-        " (SELECT " CHANGED_AT
-        " AS at, operation = 'register' AND old_state IS NOT NULL AS by_hand" POINTER_MOVES
-        " ORDER BY id DESC LIMIT 1) move ON true";
-    Rows *rows = db_query(db, sql, PARAMETERS(db_number(db, id)));
-    *move = (PointerMove){0};
-    if (rows && rows_count(rows) > 0)
-        *move = (PointerMove){rows_int(rows, 0, 0), rows_bool(rows, 0, 1)};
-    return rows != NULL;
-}
-
-Rows *roster_list_earlier_pointers(Db *db, int64_t id, int64_t then)
-{
-    /* A change that was under way at that moment has an earlier time, so both sides are tried. */
-    static const char sql[] =
-        "(" EARLIER_POINTERS " ORDER BY id DESC LIMIT 20)"
-        " UNION (" EARLIER_POINTERS " AND " CHANGED_AT " > $2 ORDER BY id LIMIT 1)"
-        " UNION (" EARLIER_POINTERS " AND " CHANGED_AT " <= $2 ORDER BY id DESC LIMIT 1)"
-        " ORDER BY id DESC";
-    return db_query(db, sql, PARAMETERS(db_number(db, id), db_number(db, then)));
-}
-
 bool roster_may_be_served(Db *db, bool *may)
 {
     static const char sql[] =
         "SELECT FROM pg_catalog.pg_stat_activity WHERE datname = current_database()"
         " AND pid <> pg_backend_pid() AND (application_name LIKE 'icekeel%'"
         "  OR application_name = current_setting('application_name'))";
-    Rows *rows = db_query(db, sql, NO_PARAMETERS);
-    *may = rows && rows_count(rows) > 0;
-    return rows != NULL;
+    return db_query_exists(db, sql, NO_PARAMETERS, may);
 }

@@ -43,17 +43,5 @@ typedef struct {
 
 bool roster_find_uuid(Db *db, Uuid uuid, UuidFate *fate);
 
-/* The last time that the log saw the relation's pointer move. */
-typedef struct {
-    int64_t at;           /* a moment; the latest it can have been, if that was pruned */
-    bool was_set_by_hand; /* by a register over an earlier version */
-} PointerMove;
-
-bool roster_find_last_move(Db *db, int64_t id, PointerMove *move);
-
-/* Two columns, the location and checksum of earlier versions, newest first: a few of the latest,
- * and the one that was current at the moment `then`. */
-Rows *roster_list_earlier_pointers(Db *db, int64_t id, int64_t then);
-
 /* Whether another icekeel process, and so maybe a daemon, is connected to the database. */
 bool roster_may_be_served(Db *db, bool *may);

@@ -96,7 +96,7 @@ bool schedules_take(Db *db, int64_t length, ScheduleTurn *turn)
 {
     /* clang-format off */
     static const char sql[] =
-        "/* by the clock */ UPDATE icekeel.schedule SET due_at = clock_timestamp() + " TICKS("$1") ","
+        BY_THE_CLOCK "UPDATE icekeel.schedule SET due_at = clock_timestamp() + " TICKS("$1") ","
         " progress = coalesce(progress, jsonb_build_object('began_at', now()))"
         " WHERE id = (SELECT id FROM icekeel.schedule WHERE due_at <= now()"
         "  AND NOT (" JOBS_ARE_HELD ") ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED)"

@@ -48,7 +48,7 @@ Rows *search_names(Db *db, const SearchArea *area, const Search *search)
     /* clang-format on */
 
     return db_query(db, sql,
-                    PARAMETERS(db_number(db, area->warehouse_id), area->is_whole ? "t" : "f",
+                    PARAMETERS(db_number(db, area->warehouse_id), db_bool(area->is_whole),
                                db_list(db, area->trees), db_list(db, area->branches),
                                json_render_text(db->task, json_from_ids(area->relations)),
                                search->text, search->after_name ? search->after_name : "",

@@ -10,9 +10,8 @@
 #define JOURNAL_AGE SECONDS_SINCE("max(shipped_at)")
 #define CONNECTED_FOR SECONDS_SINCE("backend_start")
 #define WAITING_FOR SECONDS_SINCE("min(query_start)")
-#define AS_TEXT(time) "to_char(" time ", 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')"
-#define STARTED_AT AS_TEXT("started_at")
-#define FINISHED_AT AS_TEXT("finished_at")
+#define STARTED_AT EXACT_TIME_AS_TEXT("started_at")
+#define FINISHED_AT EXACT_TIME_AS_TEXT("finished_at")
 
 /* Only a member of pg_monitor sees more of a standby than its name. */
 static const char server_sql[] =

@@ -5,12 +5,7 @@
     "SELECT default_format_version, max_format_version, strict_schema" \
     " FROM icekeel.warehouse WHERE id = $1 AND dropped_at IS NULL"
 
-/* A statement that changes the warehouse $2, and logs that. */
-#define UPDATE_ROW(assignments)                                                                \
-    "WITH changed AS (UPDATE icekeel.warehouse new SET " assignments                           \
-    " FROM icekeel.warehouse old WHERE new.id = $2 AND old.id = $2 RETURNING new.id,"          \
-    " 'warehouse' AS kind, to_jsonb(old) AS old_state, to_jsonb(new) AS new_state)" AND_LOG_IT \
-    "SELECT id FROM changed"
+#define UPDATE_ROW(assignments) LOGGED_UPDATE("warehouse", "'warehouse'", assignments)
 
 const char *warehouses_catalog_id(Db *db)
 {
@@ -47,10 +42,9 @@ bool warehouses_find_by_id(Db *db, int64_t id, WarehouseRow *row)
 bool warehouses_list(Db *db, WarehouseRows *list)
 {
     Rows *rows = db_query(db, SELECT_ROW " WHERE dropped_at IS NULL ORDER BY name", NO_PARAMETERS);
-    *list = (WarehouseRows){
-        rows ? task_alloc(db->task, rows_count(rows), sizeof(WarehouseRow)) : NULL, 0};
-    for (; list->items && list->count < rows_count(rows); list->count++)
-        list->items[list->count] = row_at(rows, list->count);
+    list->items = rows_alloc_items(db->task, rows, sizeof(WarehouseRow), &list->count);
+    for (size_t row = 0; row < list->count; row++)
+        list->items[row] = row_at(rows, row);
     return list->items != NULL;
 }
 
@@ -69,7 +63,7 @@ bool warehouses_put(Db *db, WarehouseRow *row, const Change *change)
     const char *logged = change ? change_log_parameter(db, change) : "[]";
     Rows *rows = db_query(db, sql,
                           PARAMETERS(logged, row->name, row->root, row->settings,
-                                     row->marked ? "t" : "f", row->root_prefix));
+                                     db_bool(row->marked), row->root_prefix));
     if (rows)
         row->id = rows_int(rows, 0, 0);
     return rows != NULL;
@@ -104,5 +98,5 @@ bool warehouses_set_guardrails(Db *db, int64_t id, Guardrails rules, const Chang
                     PARAMETERS(change_log_parameter(db, change), db_number(db, id),
                                db_number(db, rules.default_format_version),
                                db_number(db, rules.max_format_version),
-                               rules.strict_schema ? "t" : "f"));
+                               db_bool(rules.strict_schema)));
 }

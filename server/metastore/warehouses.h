@@ -1,3 +1,4 @@
+/* The rows of warehouses, with their guardrails. */
 #pragma once
 
 #include "iceberg/guardrails.h"
@@ -7,9 +8,9 @@ typedef struct {
     int64_t id; /* 0 if there is none */
     const char *name;
     const char *root;
-    const char *settings; /* JSON */
-    bool marked;
-    const char *root_prefix; /* NULL until a daemon of this release has recorded it */
+    const char *settings;    /* JSON */
+    bool marked;             /* the marker has been written at its root */
+    const char *root_prefix; /* the root, resolved; NULL until a daemon has recorded it */
 } WarehouseRow;
 
 typedef struct {

@@ -26,6 +26,6 @@ typedef struct {
     int64_t proved_change, proved_server;
 } Watch;
 
-/* `address` tells daemons apart. It also proves new changes, so that a load seldom has to, and goes
- * on while the standby is away. It stops when the task ends. */
+/* `address` tells daemons apart. The watch also proves new changes, so that a load seldom has to,
+ * and goes on while the standby is away. It stops when the task ends. */
 bool watch_start(Task *task, Watch *watch, Pool *pool, Proofs *proofs, const char *address);

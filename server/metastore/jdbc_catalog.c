@@ -1,5 +1,6 @@
-#include "metastore/import.h"
+#include "metastore/jdbc_catalog.h"
 
+#include "base/buffer.h"
 #include "metastore/connection.h"
 
 /* The oldest catalogs have no table of properties. */
@@ -75,21 +76,4 @@ bool jdbc_catalog_read(Task *task, const char *url, const char *name, JdbcCatalo
     bool ok = read_catalog(task, connection, name, catalog);
     connection_close(connection);
     return ok;
-}
-
-bool import_find_past(Db *db, const Pointer *pointer, const char *file, RelationPast *past)
-{
-    static const char sql[] =
-        "SELECT bool_or(old_file IS NULL) AND"
-        " bool_and(operation = 'register' OR old_file IS NOT DISTINCT FROM new_file),"
-        " bool_or($3 IN (old_file, new_file))"
-        " FROM (SELECT operation, old_state ->> 'metadata_location' AS old_file,"
-        " new_state ->> 'metadata_location' AS new_file"
-        " FROM icekeel.change_log WHERE object_id = $1 AND object_kind = $2) changes";
-
-    Rows *rows =
-        db_query(db, sql, PARAMETERS(db_number(db, pointer->id), kind_name(pointer->kind), file));
-    if (rows)
-        *past = (RelationPast){rows_bool(rows, 0, 0), rows_bool(rows, 0, 1)};
-    return rows != NULL;
 }

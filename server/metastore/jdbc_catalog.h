@@ -1,7 +1,7 @@
-/* What an import reads: the tables of Iceberg's JDBC catalog, and the past of a relation here. */
+/* The tables of Iceberg's JDBC catalog, for an import. */
 #pragma once
 
-#include "metastore/relations.h"
+#include "metastore/db.h"
 
 typedef struct {
     Rows *relations;  /* namespace, name, metadata location, and TABLE or VIEW */
@@ -11,10 +11,3 @@ typedef struct {
 /* Reads someone else's database as of one moment, and writes nothing there. `name` may be NULL if
  * it holds one catalog only. Namespaces have dots between their levels. */
 bool jdbc_catalog_read(Task *task, const char *url, const char *name, JdbcCatalog *catalog);
-
-typedef struct {
-    bool only_registered; /* the log has its whole life, and nothing else has moved its pointer */
-    bool had_file;        /* it has pointed to the file that was asked about */
-} RelationPast;
-
-bool import_find_past(Db *db, const Pointer *pointer, const char *file, RelationPast *past);
