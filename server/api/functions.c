@@ -11,7 +11,7 @@ bool handle_function_list(Call *call)
     NamespaceRow namespace;
     Page page;
     if (!call_read_page(call, &page) || !namespace_find(scope, path, ROW_UNLOCKED, &namespace) ||
-        !access_narrow_functions(scope, path, &page))
+        !access_narrow(scope, (Identifier){path, NULL}, CHILD_FUNCTION, &page))
         return false;
 
     /* An identifier is one array: the namespace's levels, and then the name. */

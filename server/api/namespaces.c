@@ -32,7 +32,7 @@ bool handle_namespace_list(Call *call)
     NamespaceRow parent = {0};
     Page page;
     if (!call_read_page(call, &page) || (path && *path && !find_parent(scope, &path, &parent)) ||
-        !access_narrow(scope, (Identifier){parent.id ? path : NULL, NULL}, false, &page))
+        !access_narrow(scope, (Identifier){parent.id ? path : NULL, NULL}, CHILD_SPACE, &page))
         return false;
 
     Buffer before = buffer_new(&call->task->arena);

@@ -6,6 +6,7 @@
 #include "catalog/commit.h"
 #include "catalog/load.h"
 #include "catalog/namespace.h"
+#include "catalog/registration.h"
 #include "catalog/relation.h"
 #include "iceberg/metrics_report.h"
 
@@ -16,7 +17,7 @@ bool handle_list(Call *call)
     NamespaceRow namespace;
     Page page;
     if (!call_read_page(call, &page) || !namespace_find(scope, path, ROW_UNLOCKED, &namespace) ||
-        !access_narrow(scope, call->name, true, &page))
+        !access_narrow(scope, call->name, CHILD_RELATION, &page))
         return false;
 
     json_t *levels = json_from_texts(text_split(call->task, path, LEVEL_SEPARATOR));

@@ -89,7 +89,8 @@ static const Rows *list_inside(Scope *scope, const char *path, bool tables, Page
     if (*path && !namespaces_find(&scope->db, warehouse_id, path, ROW_UNLOCKED, &row))
         return NULL;
     if ((!row.id && (*path || tables)) ||
-        !access_narrow(scope, (Identifier){*path ? path : NULL, NULL}, tables, &wanted))
+        !access_narrow(scope, (Identifier){*path ? path : NULL, NULL},
+                       tables ? CHILD_RELATION : CHILD_SPACE, &wanted))
         return NULL;
     return tables ? relations_list(&scope->db, row.id, KIND_TABLE, wanted)
                   : namespaces_list(&scope->db, warehouse_id, row.id, wanted);

@@ -183,7 +183,7 @@ bool access_enter(Scope *scope, const Warehouse *warehouse, const char *as_named
     return fail_no_warehouse(scope->task, as_named);
 }
 
-static bool narrow(Scope *scope, Identifier name, ChildKind kind, Page *page)
+bool access_narrow(Scope *scope, Identifier name, ChildKind kind, Page *page)
 {
     Resource resource = access_resource(scope, name);
     if (access_sees_whole(scope, resource))
@@ -194,16 +194,6 @@ static bool narrow(Scope *scope, Identifier name, ChildKind kind, Page *page)
         page->only = db_list(
             &scope->db, policy_names_inside(scope->task, scope->caller->holders, resource, kind));
     return task_ok(scope->task);
-}
-
-bool access_narrow(Scope *scope, Identifier name, bool relations, Page *page)
-{
-    return narrow(scope, name, relations ? CHILD_RELATION : CHILD_SPACE, page);
-}
-
-bool access_narrow_functions(Scope *scope, const char *path, Page *page)
-{
-    return narrow(scope, (Identifier){path, NULL}, CHILD_FUNCTION, page);
 }
 
 const Policy *access_catch_up(Scope *scope)

@@ -17,20 +17,22 @@ Identifier access_parent(Task *task, const char *path);
 /* Such as "the table sales.orders"; KIND_ANY leaves the kind out. */
 const char *access_display(const Scope *scope, Resource resource, RelationKind kind);
 
-/* These do not fail. The last is false for a caller that sees only some of what is in it. */
+/* These do not fail. The last is false if the grant is for another row that had the name. */
 bool access_holds(const Scope *scope, Privilege privilege, Identifier name);
 bool access_holds_on(const Scope *scope, Privilege privilege, Resource resource);
 bool access_holds_on_row(const Scope *scope, Privilege privilege, Identifier name, int64_t id);
+
+/* False for a caller that sees only some of what is in it. */
 bool access_sees_whole(const Scope *scope, Resource resource);
 
 /* What the caller may not see is refused in the very words for what does not exist, and the rest
  * with ERR_FORBIDDEN. For a relation, it sets the scope's `only_relation`. */
 bool access_require(Scope *scope, Privilege privilege, Identifier name, RelationKind kind);
 
-/* The same for the function that has the name now, and this id. It fails if that is 0. */
+/* The same for a function. `id` is that of the one that has the name now, or 0 if none has. */
 bool access_require_function(Scope *scope, Privilege privilege, Identifier name, int64_t id);
 
-/* Refuses with ERR_FORBIDDEN, whether it exists or not. */
+/* For what the caller may know of anyway: refuses with ERR_FORBIDDEN, whether it exists or not. */
 bool access_insist(Scope *scope, Privilege privilege, Resource resource);
 
 /* The same for a namespace that the caller has not named, and so may not know of. */
@@ -49,8 +51,7 @@ bool access_check_pointer(Scope *scope, int64_t only_relation, Identifier name,
 bool access_enter(Scope *scope, const Warehouse *warehouse, const char *as_named);
 
 /* Narrows a listing of a warehouse or a namespace to what the caller may see. */
-bool access_narrow(Scope *scope, Identifier name, bool relations, Page *page);
-bool access_narrow_functions(Scope *scope, const char *path, Page *page);
+bool access_narrow(Scope *scope, Identifier name, ChildKind kind, Page *page);
 
 /* Gives the caller the grants of this very moment, and returns them all, or NULL. */
 const Policy *access_catch_up(Scope *scope);

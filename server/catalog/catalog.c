@@ -1,5 +1,6 @@
 #include "catalog/catalog.h"
 
+#include "base/clock.h"
 #include "catalog/manifest_queue.h"
 #include "catalog/set_up.h"
 #include "catalog/warehouse.h"
@@ -63,4 +64,17 @@ Catalog *catalog_open(Task *task, const Options *options)
                                             .heeds_read_only = true,
                                             .requires_synchronous = options->require_synchronous});
     return catalog->pool && set_up_catalog(task, catalog, row.settings) ? catalog : NULL;
+}
+
+void scope_renew_deadline(const Scope *scope)
+{
+    scope->task->deadline = clock_ticks() + scope->catalog->options->request_timeout;
+}
+
+Scope scope_begin_step(Task *task, Task *outer, const Scope *like)
+{
+    task_begin_inner(task, outer);
+    Scope scope = scope_new(task, like->catalog, like->warehouse);
+    scope_renew_deadline(&scope);
+    return scope;
 }

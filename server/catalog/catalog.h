@@ -65,3 +65,10 @@ static inline Scope scope_new(Task *task, Catalog *catalog, const Warehouse *war
 {
     return (Scope){task, catalog, warehouse, db_new(task, catalog->pool), NULL, 0};
 }
+
+/* Gives the next step of long work --request-timeout of its own. */
+void scope_renew_deadline(const Scope *scope);
+
+/* Begins `task` inside `outer` with such a deadline, and gives it a scope like `like`, but without
+ * a caller or a transaction. */
+Scope scope_begin_step(Task *task, Task *outer, const Scope *like);

@@ -77,6 +77,11 @@ Claims claims_join(Scope *scope, Claims first, Claims second)
     return all;
 }
 
+Claims claims_still_allowed(Scope *scope, Claims claims)
+{
+    return claims_join(scope, claims, (Claims){0});
+}
+
 bool claims_check(Scope *scope, Claims claims, int64_t own_id)
 {
     for (size_t i = 0; i < claims.count; i++) {

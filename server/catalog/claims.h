@@ -11,7 +11,8 @@ bool claims_add(Scope *scope, Claims *claims, const char *location, bool exclusi
 bool claims_add_metadata(Scope *scope, Claims *claims, const Metadata *metadata,
                          const Metadata *previous);
 
-/* Leaves out those that are no longer allowed. */
+/* These give a copy, without those that are no longer allowed. */
+Claims claims_still_allowed(Scope *scope, Claims claims);
 Claims claims_join(Scope *scope, Claims first, Claims second);
 
 /* Fails if anything but the relation `own_id` is in the way. */

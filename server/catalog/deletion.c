@@ -1,6 +1,5 @@
 #include "catalog/deletion.h"
 
-#include "base/clock.h"
 #include "catalog/behind.h"
 #include "catalog/load.h"
 #include "catalog/orphan_search.h"
@@ -13,13 +12,6 @@ static bool skip(Deletion *deletion, const char *reason)
     deletion->skipped = true;
     deletion->note = reason;
     return true;
-}
-
-Scope *deletion_renew(Deletion *deletion)
-{
-    Scope *scope = &deletion->scope;
-    scope->task->deadline = clock_ticks() + scope->catalog->options->request_timeout;
-    return scope;
 }
 
 static TextList files_of(Task *task, const Job *job)
@@ -93,16 +85,14 @@ static Metadata expired_part(Task *task, const Metadata *before, const Metadata 
 }
 
 /* Returns false, without an error, if the versions that the job names are gone. */
-static bool sweep_expiry(Task *task, Sweep *sweep, const Walk *walk)
+static bool sweep_expiry(Scope *scope, const Sweep *sweep, const Walk *walk)
 {
-    const Scope *own = &sweep->deletion->scope;
-    task->deadline = clock_ticks() + own->catalog->options->request_timeout;
-    Scope scope = scope_new(task, own->catalog, own->warehouse);
+    Task *task = scope->task;
     TextList versions = files_of(task, sweep->job);
     Relation before;
     Relation after;
-    if (!task_ok(task) || !load_foreign_file(&scope, versions.items[0], KIND_TABLE, &before) ||
-        !load_foreign_file(&scope, versions.items[1], KIND_TABLE, &after)) {
+    if (!task_ok(task) || !load_foreign_file(scope, versions.items[0], KIND_TABLE, &before) ||
+        !load_foreign_file(scope, versions.items[1], KIND_TABLE, &after)) {
         task_catch(task, ERR_NOT_FOUND);
         return false;
     }
@@ -129,8 +119,8 @@ static bool delete_expired(Sweep *sweep, const Relation *relation)
     size_t swept = 0;
     for (sweep->job = lease->jobs; sweep->job < lease->jobs + lease->count; sweep->job++) {
         Task task;
-        task_begin_inner(&task, outer);
-        swept += sweep_expiry(&task, sweep, &walk);
+        Scope scope = scope_begin_step(&task, outer, &deletion->scope);
+        swept += sweep_expiry(&scope, sweep, &walk);
         if (!task_end_inner(&task) || !sweep_finish(sweep))
             return false;
     }
@@ -203,6 +193,6 @@ bool deletion_run(Deletion *deletion)
         return false;
 
     Sweep sweep;
-    deletion_renew(deletion);
+    scope_renew_deadline(scope);
     return sweep_begin(deletion, &sweep) && work_of_kind[lease->kind](&sweep, &relation);
 }

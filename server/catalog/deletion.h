@@ -21,9 +21,6 @@ typedef struct {
 /* ERR_UNPROCESSABLE means that trying again would not help. */
 bool deletion_run(Deletion *deletion);
 
-/* Gives the next step of the job its own timeout. */
-Scope *deletion_renew(Deletion *deletion);
-
 /* A walk for this job, without places yet. */
 static inline Walk deletion_walk(const Deletion *deletion, const Storage *storage, VisitFile visit,
                                  void *context)

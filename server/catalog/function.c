@@ -9,8 +9,9 @@
 #include "metastore/idempotency.h"
 #include "metastore/locks.h"
 
-bool function_find(Scope *scope, Privilege privilege, Identifier name, RowLock lock,
-                   FunctionRow *row)
+/* Finds one on which the caller has the privilege. */
+static bool find_allowed(Scope *scope, Privilege privilege, Identifier name, RowLock lock,
+                         FunctionRow *row)
 {
     return functions_find(&scope->db, scope->warehouse->id, name, lock, row) &&
            access_require_function(scope, privilege, name, row->id);
@@ -19,7 +20,7 @@ bool function_find(Scope *scope, Privilege privilege, Identifier name, RowLock l
 bool function_load(Request *request, Identifier name)
 {
     FunctionRow row;
-    if (!function_find(&request->scope, PRIVILEGE_READ, name, ROW_UNLOCKED, &row))
+    if (!find_allowed(&request->scope, PRIVILEGE_READ, name, ROW_UNLOCKED, &row))
         return false;
     Buffer out = buffer_new(&request->scope.task->arena);
     buffer_append_char(&out, '{');
@@ -49,7 +50,7 @@ static bool drop_by_name(Db *db, void *context)
     Request *request = drop->request;
     FunctionRow row;
     return lock_take(db, LOCK_LOCATIONS) &&
-           function_find(&request->scope, PRIVILEGE_MANAGE, drop->name, ROW_EXCLUSIVE, &row) &&
+           find_allowed(&request->scope, PRIVILEGE_MANAGE, drop->name, ROW_EXCLUSIVE, &row) &&
            function_drop_row(&request->scope, &row, CHANGE_BY(&request->origin, "drop")) &&
            idempotency_store(db, &request->origin, 0, NULL);
 }

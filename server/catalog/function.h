@@ -5,10 +5,6 @@
 #include "catalog/request.h"
 #include "metastore/functions.h"
 
-/* Finds one on which the caller has the privilege. */
-bool function_find(Scope *scope, Privilege privilege, Identifier name, RowLock lock,
-                   FunctionRow *row);
-
 /* Answers with its metadata. */
 bool function_load(Request *request, Identifier name);
 
@@ -27,8 +23,3 @@ bool function_drop(Request *request, Identifier name);
 
 /* Unless it is protected. The row must be locked, as must LOCK_LOCATIONS. */
 bool function_drop_row(Scope *scope, const FunctionRow *row, const Change *change);
-
-static inline bool functions_have_same_metadata(const Function *a, const Function *b)
-{
-    return text_equal(a->metadata, b->metadata) && text_equal(a->location, b->location);
-}

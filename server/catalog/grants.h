@@ -16,7 +16,7 @@ typedef enum {
 
 const char *grant_kind_name(GrantKind kind);
 
-/* Beside the path of its namespace. */
+/* Whether it has a name beside the path of its namespace. */
 static inline bool grant_kind_has_name(GrantKind kind)
 {
     return kind == ON_TABLE || kind == ON_VIEW || kind == ON_FUNCTION;
@@ -39,5 +39,6 @@ bool grant_revoke(Request *request, GrantRequest wish);
 /* Those on what the caller manages. `grantee` may be NULL. */
 bool grant_describe_all(Request *request, const char *grantee);
 
-/* For one privilege. Without a grantee it is about the caller, who needs no privilege for that. */
+/* For one privilege. Without a grantee it is about the caller, who needs no privilege for that
+ * (grant_explain.c). */
 bool grant_explain(Request *request, GrantRequest question);

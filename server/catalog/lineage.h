@@ -54,6 +54,7 @@ typedef struct {
     bool has_certain;    /* some file after the start was built on, and so was committed */
 } Descent;
 
+/* Takes the head for committed, in place of the candidates. */
 void descent_adopt(Descent *descent, const Version *head, bool is_unconfirmed);
 
 /* Files that were written in those periods are not followed. */
@@ -62,7 +63,8 @@ void lineage_give_up(Lineage *lineage, Periods periods);
 /* What is certain to follow the current version, without children from before `not_before_ms`. */
 Descent lineage_follow(Lineage *lineage, int64_t not_before_ms);
 
-/* The same from the earliest version with the UUID, which may be the newest. A sole head is. */
+/* The same from the earliest version with the UUID, which is the newest if nothing follows it. A
+ * sole candidate is adopted. */
 Descent lineage_follow_origin(Lineage *lineage, Uuid uuid);
 
 static inline bool descent_leads_on(const Descent *descent)

@@ -74,6 +74,7 @@ bool mode_set_read_only(Request *request, bool is_on)
     Scope *scope = &request->scope;
     Catalog *catalog = scope->catalog;
     bool was_own = *daemon_is_read_only(catalog);
+    /* A read-only daemon may end the mode, but refuses to begin it like any other change. */
     if (was_own && (is_on ? !mode_check_writable(scope) : !check_primary(scope)))
         return false;
     *daemon_is_read_only(catalog) = false;
@@ -87,6 +88,7 @@ bool mode_set_read_only(Request *request, bool is_on)
     if ((!is_on || db_transact_retrying(&scope->db, read_only_await_changes, NULL)) &&
         mode_describe(request))
         return true;
+    /* The switch is thrown, so the failure must not say that nothing has changed. */
     request->landed = true;
     return false;
 }

@@ -102,10 +102,23 @@ const char *name_as_typed(Task *task, const char *path, const char *name)
     return buffer_text(&out);
 }
 
+bool namespace_lies_in(const char *path, const char *outer)
+{
+    if (!text_starts_with(path, outer))
+        return false;
+    char next = path[strlen(outer)];
+    return !next || next == LEVEL_SEPARATOR;
+}
+
+json_t *namespace_as_json(Task *task, const char *path)
+{
+    return json_from_texts(text_split(task, path, LEVEL_SEPARATOR));
+}
+
 void identifier_append_json(Task *task, Buffer *out, Identifier name)
 {
     buffer_append_json_key(out, "namespace");
-    json_append(out, json_from_texts(text_split(task, name.namespace_path, LEVEL_SEPARATOR)));
+    json_append(out, namespace_as_json(task, name.namespace_path));
     buffer_append_json_text(out, "name", name.name);
 }
 
@@ -113,6 +126,11 @@ const char *identifier_key(Scope *scope, Identifier name)
 {
     return task_format(scope->task, "%lld:%zu:%s%s", (long long)scope->warehouse->id,
                        strlen(name.name), name.name, name.namespace_path);
+}
+
+void identifier_forget(Scope *scope, Identifier name)
+{
+    lru_forget(&scope->catalog->cache, identifier_key(scope, name));
 }
 
 static bool check_name(Scope *scope, const char *name, const char *what)

@@ -15,11 +15,20 @@ bool identifier_from_text(Task *task, const char *text, Identifier *name);
 /* The form that those read. `name` is NULL for the namespace itself. */
 const char *name_as_typed(Task *task, const char *path, const char *name);
 
+/* Whether it is the namespace `outer`, or lies under it. */
+bool namespace_lies_in(const char *path, const char *outer);
+
+/* As an array of its levels. */
+json_t *namespace_as_json(Task *task, const char *path);
+
 /* Appends the members "namespace" and, if it has one, "name". */
 void identifier_append_json(Task *task, Buffer *out, Identifier name);
 
 /* Names the relation in the cache and in the queues. */
 const char *identifier_key(Scope *scope, Identifier name);
+
+/* Takes what has the name out of the cache. */
+void identifier_forget(Scope *scope, Identifier name);
 
 /* The limits hold for new names only, so that lowering one hides nothing. */
 bool namespace_check_new(Scope *scope, const char *path);

@@ -25,7 +25,7 @@ bool namespace_find(Scope *scope, const char *path, RowLock lock, NamespaceRow *
 
 static const char *describe(Task *task, const char *path, const NamespaceRow *row)
 {
-    json_t *levels = json_from_texts(text_split(task, path, LEVEL_SEPARATOR));
+    json_t *levels = namespace_as_json(task, path);
     return task_format(task, "{\"namespace\":%s,\"properties\":%s}", json_render_text(task, levels),
                        row->properties);
 }
@@ -210,14 +210,12 @@ static bool changes_location(const Edit *edit)
 static bool relocate(Scope *scope, const char *path, json_t *properties, NamespaceRow *row)
 {
     NamespaceRow parent = {.location = scope->warehouse->root};
-    const char *separator = strrchr(path, LEVEL_SEPARATOR);
-    if (separator &&
-        !namespace_find(scope, task_copy_text(scope->task, (Span){path, separator - path}),
-                        ROW_UNLOCKED, &parent))
+    Identifier holder = access_parent(scope->task, path);
+    if (holder.namespace_path &&
+        !namespace_find(scope, holder.namespace_path, ROW_UNLOCKED, &parent))
         return false;
     /* Given or not, the new location takes room in the parent's. */
-    return access_insist(scope, PRIVILEGE_CREATE,
-                         access_resource(scope, access_parent(scope->task, path))) &&
+    return access_insist(scope, PRIVILEGE_CREATE, access_resource(scope, holder)) &&
            accept_location(scope, parent.location, path, properties, row);
 }
 

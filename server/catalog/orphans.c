@@ -48,7 +48,7 @@ bool orphans_search(Sparing *sparing, OrphanBounds bounds, const Lister *lister)
                     bounds.location);
     if (!sparing_add_waiting_versions(sparing) || !sparing_add_logged_files(sparing))
         return false;
-    deletion_renew(sparing->deletion);
+    scope_renew_deadline(scope);
     return storage_list(scope->task, &scope->warehouse->storage, search.prefix,
                         &(Lister){judge, &search});
 }

@@ -24,7 +24,7 @@ static bool is_shared(Scope *scope, Claim claim, int64_t own_id)
 /* In the form that a permit has them. */
 static TextList own_places(Scope *scope, Claims claims, int64_t own_id)
 {
-    claims = claims_join(scope, claims, (Claims){0});
+    claims = claims_still_allowed(scope, claims);
     TextList places = {task_alloc(scope->task, claims.count, sizeof(char *)), 0};
     if (!places.items || !claims.items)
         return places;

@@ -33,9 +33,6 @@ typedef enum {
     REVIVAL_DROP
 } RevivalAction;
 
-/* "none", "rewind" and so on. */
-const char *revival_action_name(RevivalAction action);
-
 typedef struct {
     RevivalAction action;    /* for one that is renamed and rewound, REVIVAL_REWIND */
     Identifier name;         /* without a name for a namespace */
@@ -83,5 +80,5 @@ typedef struct Revival {
  * deadline moves on while files are checked. The request needs no `is_abandoned`. */
 bool revival_run(Request *request, const Revival *revival, RevivalOutcome *outcome);
 
-/* Appends the member "changes", as the management API shows it. */
+/* Appends the member "changes", as the management API shows it (revival_json.c). */
 void revival_append_changes(Task *task, Buffer *out, const RevivalOutcome *outcome);

@@ -18,11 +18,6 @@ typedef struct {
     Groundwork result;
 } Preparation;
 
-static void renew_deadline(Scope *scope)
-{
-    scope->task->deadline = clock_ticks() + scope->catalog->options->request_timeout;
-}
-
 static bool load_if_sound(Scope *scope, Pointer pointer, Relation *relation, Error *fault)
 {
     /* Any id makes the load compare the checksum. */
@@ -64,7 +59,7 @@ static bool find_claims(Preparation *work)
     const Document *past = work->past.document;
     const Document *current = work->current.document;
     Claims *claims = &work->result.claims;
-    *claims = claims_join(scope, step->wanted->claims, (Claims){0});
+    *claims = claims_still_allowed(scope, step->wanted->claims);
     if ((past && !claims_add_metadata(scope, claims, &past->metadata,
                                       current ? &current->metadata : NULL)) ||
         (!current && !claims_add(scope, claims, step->wanted->pointer.location, true)))
@@ -115,7 +110,7 @@ static bool write_child(Preparation *work, IdList lost)
         return true;
 
     Target target = {.base.relation = work->current, .metadata = outcome.metadata};
-    renew_deadline(scope);
+    scope_renew_deadline(scope);
     if (!target_write_file(scope, &target)) {
         target_discard(scope, &target);
         return false;
@@ -222,8 +217,8 @@ static bool prepare_step(Task *task, size_t index, void *context)
 
 static Groundwork **all_groundwork(const RevivalRun *run, size_t *count)
 {
-    *count = run->groundwork.size / sizeof(Groundwork *);
-    return (Groundwork **)(void *)run->groundwork.data;
+    *count = BUFFER_COUNT(&run->groundwork, Groundwork *);
+    return BUFFER_ITEMS(&run->groundwork, Groundwork *);
 }
 
 static Groundwork *groundwork_for(RevivalRun *run, const char *uuid)

@@ -18,6 +18,7 @@ static bool note(Scope *scope, Turn *turn, RevivalAction action)
     return task_ok(scope->task);
 }
 
+/* Drops the function that has the wanted name. */
 static bool make_way(Scope *scope, Turn *turn, const FunctionRow *occupant)
 {
     Identifier name = turn->wanted->name;

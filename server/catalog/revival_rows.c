@@ -19,7 +19,7 @@ typedef struct {
 static void note_namespace(Store *store, const char *path, RevivalAction action)
 {
     Revived revived = {.action = action, .name.namespace_path = path};
-    buffer_append(&store->namespaces, (Span){(const char *)&revived, sizeof revived});
+    buffer_append_item(&store->namespaces, &revived);
 }
 
 static bool ensure_namespace(Scope *scope, Store *store, WantedNamespace wanted)
@@ -106,7 +106,7 @@ static bool vacate_name(Scope *scope, void *context)
         if (!protection_check_relation(scope, row->name, &row->pointer))
             return false;
     }
-    lru_forget(&scope->catalog->cache, identifier_key(scope, row->name));
+    identifier_forget(scope, row->name);
     row->pointer.version++;
     return relations_drop(&scope->db, row->pointer.id, false, store->change);
 }
@@ -144,7 +144,7 @@ static bool give_name(Scope *scope, const Store *store, int64_t namespace_id)
     if (row->is_live && step_is_rename(step))
         store->revived->renamed_from = row->name;
     store->revived->action = row->is_live ? REVIVAL_RENAME : REVIVAL_UNDROP;
-    lru_forget(&scope->catalog->cache, identifier_key(scope, row->name));
+    identifier_forget(scope, row->name);
     row->pointer.version++;
     return relations_rename(&scope->db, row->pointer.id, namespace_id, step->wanted->name.name,
                             store->change) &&
@@ -173,7 +173,7 @@ static bool give_file(Scope *scope, const Store *store)
                                  groundwork->snapshots_removed};
     Swap swap = {
         .from = &row->pointer, .to = &revived->pointer, .to_delete = groundwork->to_delete};
-    lru_forget(&scope->catalog->cache, identifier_key(scope, revived->name));
+    identifier_forget(scope, revived->name);
     return relations_swap(&scope->db, &swap, &(Change){store->change->operation, &contribution, 1});
 }
 
@@ -232,7 +232,7 @@ bool revival_store_rows(RevivalRun *run, RevivalOutcome *outcome)
         !ensure_namespaces(scope, &store) || !for_each_step(&store, outcome, put_back) ||
         !revival_store_functions(run, store.change, outcome) || !drop_namespaces(scope, &store))
         return false;
-    outcome->namespaces = (Revived *)(void *)store.namespaces.data;
-    outcome->namespace_count = store.namespaces.size / sizeof(Revived);
+    outcome->namespaces = BUFFER_ITEMS(&store.namespaces, Revived);
+    outcome->namespace_count = BUFFER_COUNT(&store.namespaces, Revived);
     return task_ok(scope->task);
 }

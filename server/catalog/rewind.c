@@ -1,5 +1,6 @@
 #include "base/moment.h"
 #include "catalog/access.h"
+#include "catalog/names.h"
 #include "catalog/revival.h"
 #include "catalog/subject.h"
 #include "catalog/undo.h"
@@ -28,12 +29,12 @@ static bool check_moment(Scope *scope, int64_t moment)
 
 static bool lies_in(Identifier subject, Identifier name)
 {
-    if (!name.name || !text_starts_with(name.namespace_path, subject.namespace_path))
+    if (!name.name)
         return false;
-    char next = name.namespace_path[strlen(subject.namespace_path)];
-    if (subject.name)
-        return !next && text_equal(name.name, subject.name);
-    return !next || next == LEVEL_SEPARATOR;
+    if (!subject.name)
+        return namespace_lies_in(name.namespace_path, subject.namespace_path);
+    return text_equal(name.namespace_path, subject.namespace_path) &&
+           text_equal(name.name, subject.name);
 }
 
 /* A relation may have moved in from elsewhere, or out. */

@@ -2,7 +2,6 @@
 #include "base/moment.h"
 #include "catalog/commit.h"
 #include "catalog/load.h"
-#include "catalog/names.h"
 #include "catalog/snapshot_files.h"
 #include "catalog/undo.h"
 

@@ -76,12 +76,14 @@ static bool record_warehouse(Db *db, void *context)
         return false;
 
     WarehouseRow old = set_up->row;
-    set_up->row = (WarehouseRow){old.id,
-                                 warehouse->name,
-                                 old.marked && !adopt ? old.root : warehouse->root,
-                                 set_up->settings,
-                                 text_equal(marked_id, set_up->catalog_id),
-                                 warehouse->storage.allowed.items[0]};
+    set_up->row = (WarehouseRow){
+        .id = old.id,
+        .name = warehouse->name,
+        .root = old.marked && !adopt ? old.root : warehouse->root,
+        .settings = set_up->settings,
+        .marked = text_equal(marked_id, set_up->catalog_id),
+        .root_prefix = warehouse->storage.allowed.items[0],
+    };
     /* An ordinary start writes nothing, and so works while the standby is away. */
     bool is_recorded = old.marked && !adopt &&
                        text_equal(old.root_prefix, set_up->row.root_prefix) &&

@@ -1,6 +1,5 @@
 #include "catalog/sparing.h"
 
-#include "base/clock.h"
 #include "catalog/load.h"
 #include "catalog/warehouse.h"
 #include "metastore/history.h"
@@ -98,19 +97,11 @@ bool sparing_add_own(Sparing *sparing, const Relation *relation)
     return spare_files(&sparing->deletion->scope, sparing, relation, MAY_BE_DAMAGED);
 }
 
-static Scope begin_step(Task *task, Task *outer, const Sparing *sparing)
-{
-    const Scope *own = &sparing->deletion->scope;
-    task_begin_inner(task, outer);
-    task->deadline = clock_ticks() + own->catalog->options->request_timeout;
-    return scope_new(task, own->catalog, own->warehouse);
-}
-
 static bool spare_version(Task *outer, Sparing *sparing, const Warehouse *warehouse,
                           const char *file)
 {
     Task task;
-    Scope scope = begin_step(&task, outer, sparing);
+    Scope scope = scope_begin_step(&task, outer, &sparing->deletion->scope);
     scope.warehouse = warehouse;
     Relation version;
     if (load_foreign_file(&scope, file, KIND_TABLE, &version))
@@ -127,7 +118,7 @@ bool sparing_add_version(Sparing *sparing, const char *metadata_file)
 
 static bool spare_waiting_versions(Scope *scope, Sparing *sparing, int64_t relation_id)
 {
-    scope->task->deadline = clock_ticks() + scope->catalog->options->request_timeout;
+    scope_renew_deadline(scope);
     const Rows *files =
         jobs_list_versions(&scope->db, relation_id, sparing->deletion->lease->runner);
     for (size_t row = 0; files && row < rows_count(files) && task_ok(scope->task); row++) {
@@ -147,7 +138,7 @@ bool sparing_add_waiting_versions(Sparing *sparing)
 static bool spare_logged_page(Task *outer, Sparing *sparing, int64_t *last_id)
 {
     Task task;
-    Scope scope = begin_step(&task, outer, sparing);
+    Scope scope = scope_begin_step(&task, outer, &sparing->deletion->scope);
     const Deletion *deletion = sparing->deletion;
     const Rows *rows = history_list_files(&scope.db, deletion->lease->relation_id, *last_id);
     size_t count = rows && deletion->keep_going(&task, deletion->runner) ? rows_count(rows) : 0;
@@ -171,7 +162,7 @@ static void explain_gap(Scope *scope, const Pointer *walked)
 {
     Error cause = task_take_error(scope->task);
     Pointer now;
-    scope->task->deadline = clock_ticks() + scope->catalog->options->request_timeout;
+    scope_renew_deadline(scope);
     if (!relations_find_by_id(&scope->db, walked->id, &now) ||
         !storage_check_mounted(scope->task, &scope->warehouse->storage))
         return;
@@ -183,7 +174,7 @@ static void explain_gap(Scope *scope, const Pointer *walked)
 static bool refresh_own(Task *outer, Sparing *sparing)
 {
     Task task;
-    Scope scope = begin_step(&task, outer, sparing);
+    Scope scope = scope_begin_step(&task, outer, &sparing->deletion->scope);
     Pointer pointer;
     Relation table;
     if (!relations_find_by_id(&scope.db, sparing->deletion->lease->relation_id, &pointer) ||
@@ -199,7 +190,7 @@ static bool refresh_own(Task *outer, Sparing *sparing)
 static bool spare_rival(Task *outer, Sparing *sparing, const Rival *rival)
 {
     Task task;
-    Scope scope = begin_step(&task, outer, sparing);
+    Scope scope = scope_begin_step(&task, outer, &sparing->deletion->scope);
     scope.warehouse = warehouse_find_by_id(&scope.db, scope.catalog, rival->warehouse_id);
     Pointer pointer;
     Relation relation;
@@ -223,7 +214,7 @@ static bool spare_rival(Task *outer, Sparing *sparing, const Rival *rival)
 static bool refresh_place(Task *outer, Sparing *sparing, const char *prefix)
 {
     Task task;
-    Scope scope = begin_step(&task, outer, sparing);
+    Scope scope = scope_begin_step(&task, outer, &sparing->deletion->scope);
     Rivals rivals = {0};
     if (locations_list_rivals(&scope.db, prefix, sparing->deletion->lease->relation_id,
                               MOST_RIVALS + 1, &rivals) &&

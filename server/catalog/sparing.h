@@ -4,7 +4,6 @@
 #pragma once
 
 #include "catalog/deletion.h"
-#include "catalog/walk.h"
 
 typedef struct {
     Deletion *deletion;

@@ -40,9 +40,9 @@ TextList survey_places(const Scope *scope, Claims claims)
     TextList places = {task_alloc(scope->task, most, sizeof(char *)), 0};
     for (size_t i = 0; places.items && i < claims.count; i++)
         places.items[places.count++] = claims.items[i].prefix;
+    /* Not the first, which is the root and so holds every other table. */
     for (size_t i = 1; places.items && i < allowed.count; i++)
         places.items[places.count++] = allowed.items[i];
-
     return places;
 }
 
@@ -124,8 +124,7 @@ static bool visit(Task *task, const ReachedFile *file, void *context)
 
     text_set_add(task, surveyor->bad, key);
     if (text_set_add(task, surveyor->bad, task_format(task, "%lld", (long long)file->snapshot_id)))
-        buffer_append(&surveyor->unreadable,
-                      (Span){(const char *)&file->snapshot_id, sizeof(int64_t)});
+        buffer_append_item(&surveyor->unreadable, &file->snapshot_id);
     return task_ok(task);
 }
 
@@ -150,8 +149,8 @@ bool survey_run(Scope *scope, const Metadata *metadata, Survey *survey)
     if (!task_ok(task) || !walk_metadata(task, &walk, metadata))
         return false;
 
-    survey->unreadable = (IdList){(int64_t *)(void *)surveyor.unreadable.data,
-                                  surveyor.unreadable.size / sizeof(int64_t)};
+    survey->unreadable = (IdList){BUFFER_ITEMS(&surveyor.unreadable, int64_t),
+                                  BUFFER_COUNT(&surveyor.unreadable, int64_t)};
     ids_sort_as_set(&survey->unreadable);
     return task_ok(task);
 }

@@ -1,7 +1,5 @@
 #include "catalog/sweep.h"
 
-#include "base/clock.h"
-
 enum {
     BATCH_SIZE = 1000
 };
@@ -31,8 +29,7 @@ static bool delete_batch(Task *outer, Sweep *sweep, TextList *files)
     files->count = kept;
 
     Task task;
-    task_begin_inner(&task, outer);
-    task.deadline = clock_ticks() + deletion->scope.catalog->options->request_timeout;
+    scope_begin_step(&task, outer, &deletion->scope);
     /* On storage that is away, every file would seem to be gone already. */
     if (storage_remove(&task, storage, *files))
         storage_check_mounted(&task, storage);

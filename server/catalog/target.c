@@ -162,7 +162,7 @@ bool target_apply(Scope *scope, Target *target, const CommitPart *part, const Or
         return false;
 
     Contribution contribution = {origin, outcome.snapshots_added, outcome.snapshots_removed};
-    buffer_append(&target->contributions, (Span){(const char *)&contribution, sizeof contribution});
+    buffer_append_item(&target->contributions, &contribution);
     target->metadata = outcome.metadata;
     target->claims = claims;
     *changed = true;
@@ -236,8 +236,8 @@ bool target_store(Scope *scope, Target *target, bool stores_keys)
 
     Change change = {
         .operation = target->operation,
-        .items = (const Contribution *)(const void *)target->contributions.data,
-        .count = target->contributions.size / sizeof(Contribution),
+        .items = BUFFER_ITEMS(&target->contributions, Contribution),
+        .count = BUFFER_COUNT(&target->contributions, Contribution),
     };
     Swap swap = {from, &target->next.pointer, stores_keys, target->to_delete};
     return check_room(scope, target, &target->metadata, target->claims) &&

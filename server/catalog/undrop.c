@@ -99,9 +99,10 @@ static bool want_all(Scope *scope, Revival *revival, const Dropped *drops, size_
             namespaces[revival->namespace_count++] = (WantedNamespace){
                 .path = name.namespace_path, .properties = drop->properties, .is_new = is_renamed};
         } else if (drop->function.metadata) {
-            functions[revival->function_count] = drop->function;
-            functions[revival->function_count].name = name;
-            revival->function_count += map_put(&seen_functions, key, 0);
+            Function function = drop->function;
+            function.name = name;
+            if (map_put(&seen_functions, key, 0))
+                functions[revival->function_count++] = function;
         } else if (map_put(&seen, key_of_name(drop->pointer.uuid.text), 0) && !drop->has_moved_on &&
                    map_put(&seen, key, 0)) {
             relations[revival->relation_count++] =

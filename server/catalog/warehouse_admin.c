@@ -151,7 +151,8 @@ static bool store_row(Db *db, void *context)
     const Edit *edit = context;
     Request *request = edit->request;
     WarehouseRow row = edit->row;
-    return lock_take(db, LOCK_LOCATIONS) && (row.id ? check_unchanged : check_room)(db, edit) &&
+    return lock_take(db, LOCK_LOCATIONS) &&
+           (row.id ? check_unchanged(db, edit) : check_room(db, edit)) &&
            warehouses_put(db, &row, CHANGE_BY(&request->origin, row.id ? "update" : "create")) &&
            request_answer(request, description_of(db->task, &row)) &&
            idempotency_store(db, &request->origin, 0, request->body);
@@ -169,8 +170,10 @@ bool warehouse_create(Request *request, const char *name, const char *root, json
     Scope *scope = &request->scope;
     json_drop_nulls(settings);
     Edit edit = {.request = request,
-                 .row = {0, name, location_trim(scope->task, root),
-                         json_render_text(scope->task, settings), true, NULL}};
+                 .row = {.name = name,
+                         .root = location_trim(scope->task, root),
+                         .settings = json_render_text(scope->task, settings),
+                         .marked = true}};
     Warehouse warehouse;
     if (!check_name(scope->task, name) || !open_candidate(scope, &edit.row, &warehouse))
         return false;

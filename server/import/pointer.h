@@ -2,7 +2,7 @@
  * condition that no commit has landed since they were compared. */
 #pragma once
 
-#include "catalog/relation.h"
+#include "catalog/registration.h"
 
 /* Follows another catalog's pointer, unless that would lose something here. Answers with the
  * outcome. `replaces` is found out, and need not be set. */

@@ -16,6 +16,11 @@ typedef struct {
     Writer writer;
 } FunctionRow;
 
+static inline bool functions_have_same_metadata(const Function *a, const Function *b)
+{
+    return text_equal(a->metadata, b->metadata) && text_equal(a->location, b->location);
+}
+
 /* From five columns: the namespace's path, name, UUID, metadata and its location. */
 Function functions_in(const Rows *rows, size_t row, int column);
 
