@@ -86,7 +86,7 @@ static void begin_request(Call *call, Catalog *catalog)
     call->request = (Request){
         .scope = scope_new(call->task, catalog, &catalog->default_warehouse),
         .is_abandoned = is_abandoned,
-        .caller = call->exchange,
+        .channel = call->exchange,
         .arrived_at = call->exchange->began_at,
     };
 }

@@ -59,7 +59,7 @@ static void clean_table(Shift *shift, Identifier name)
         .scope = scope_new(&task, catalog, shift->scope.warehouse),
         .origin.client = "icekeel schedule",
         .is_abandoned = is_stopping,
-        .caller = shift->routine,
+        .channel = shift->routine,
     };
     while (!act(&request, &shift->turn, name) && db_should_retry(&task))
         continue;

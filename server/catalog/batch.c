@@ -64,7 +64,7 @@ static bool withdraw_unwanted(const Batch *batch)
         Member *member = batch->members[i];
         const Request *request = member->request;
         if (member->withdrawn || (clock_ticks() < request->scope.task->deadline &&
-                                  !request->is_abandoned(request->caller)))
+                                  !request->is_abandoned(request->channel)))
             continue;
         member->withdrawn = any = true;
         member->changed = false;

@@ -172,7 +172,7 @@ bool load_pointer(Scope *scope, Identifier name, RelationKind kind, RowLock lock
     if (!read)
         return false;
     if (!pointer->id)
-        lru_forget(&scope->catalog->cache, identifier_key(scope, name));
+        identifier_forget(scope, name);
     if (!pointer->id || pointer->kind != kind)
         return fail_no_relation(scope->task, name, kind);
     return access_check_pointer(scope, scope->only_relation, name, pointer);

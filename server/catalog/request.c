@@ -25,7 +25,7 @@ bool request_renew(Request *request)
     Task *task = request->scope.task;
     task->deadline =
         larger(task->deadline, clock_ticks() + request->scope.catalog->options->request_timeout);
-    return !request->is_abandoned || !request->is_abandoned(request->caller) ||
+    return !request->is_abandoned || !request->is_abandoned(request->channel) ||
            fail(task, ERR_OVERLOADED, "The change was abandoned, since its client left");
 }
 

@@ -13,8 +13,8 @@ typedef struct {
     Scope scope;
     Origin origin;
     /* Whether the caller has hung up. Any thread may ask. */
-    bool (*is_abandoned)(void *caller);
-    void *caller;
+    bool (*is_abandoned)(void *channel);
+    void *channel; /* by which the request came */
     int64_t arrived_at;
 
     /* An operation answers with one of these, or with neither. */

@@ -23,10 +23,10 @@ typedef enum {
 } RowLock;
 
 /* An array of a query's forms, which a RowLock indexes. */
-#define FOR_EACH_ROW_LOCK(query)                                   \
-    {                                                              \
-        [ROW_UNLOCKED] = query, [ROW_SHARED] = query " FOR SHARE", \
-        [ROW_EXCLUSIVE] = query " FOR UPDATE"                      \
+#define FOR_EACH_ROW_LOCK(query)                                     \
+    {                                                                \
+        [ROW_UNLOCKED] = (query), [ROW_SHARED] = query " FOR SHARE", \
+        [ROW_EXCLUSIVE] = query " FOR UPDATE"                        \
     }
 
 /* Names in byte order. */

@@ -21,7 +21,7 @@ static const char log_sql[] =
     " WHERE EXISTS (SELECT FROM gone) RETURNING 1";
 
 #define PRUNE(table, key, condition) DELETE_SOME(table, key, "WHERE " condition) " RETURNING 1"
-#define PRUNE_DROPPED(table, unless) PRUNE(table, "id", IS_OLD("dropped_at") unless)
+#define WAS_DROPPED_LONG_AGO IS_OLD("dropped_at")
 
 #define UNLESS_IT_HOLDS_ROWS                   \
     UNLESS_USED_BY("relation", "namespace_id") \
@@ -36,10 +36,12 @@ bool pruning_delete_some(Db *db, const Retention *retention, bool *any)
         {log_sql, retention->log},
         {PRUNE("idempotency", "key", IS_OLD("created_at")), retention->idempotency},
         {PRUNE("job", "id", IS_OLD("finished_at")), retention->finished_jobs},
-        {PRUNE_DROPPED("relation", UNLESS_USED_BY("job", "relation_id")), retention->dropped_rows},
-        {PRUNE_DROPPED("function", ""), retention->dropped_rows},
-        {PRUNE_DROPPED("namespace", UNLESS_IT_HOLDS_ROWS), retention->dropped_rows},
-        {PRUNE_DROPPED("permission", ""), retention->dropped_rows},
+        {PRUNE("relation", "id", WAS_DROPPED_LONG_AGO UNLESS_USED_BY("job", "relation_id")),
+         retention->dropped_rows},
+        {PRUNE("function", "id", WAS_DROPPED_LONG_AGO), retention->dropped_rows},
+        {PRUNE("namespace", "id", WAS_DROPPED_LONG_AGO UNLESS_IT_HOLDS_ROWS),
+         retention->dropped_rows},
+        {PRUNE("permission", "id", WAS_DROPPED_LONG_AGO), retention->dropped_rows},
         /* A resend is known by its caller, even if the token has expired meanwhile. */
         {PRUNE("token", "hash", IS_OLD("expires_at")), retention->idempotency},
     };
