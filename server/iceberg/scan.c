@@ -92,12 +92,24 @@ static bool bind_names(Scan *scan, const Node *request, const Schema *schema)
     return task_ok(scan->task);
 }
 
+static bool selects_former_name(const Scan *scan, const Node *request)
+{
+    Node select = node_member(request, "select");
+    TextList names = select.json ? node_texts(&select) : (TextList){0};
+    for (size_t i = 0; i < names.count && task_ok(scan->task); i++) {
+        if (schema_field_named(scan->schema, names.items[i]) &&
+            !schema_field_named(scan->current_schema, names.items[i]))
+            return true;
+    }
+    return false;
+}
+
 /* Spark 4.1 asks for the schema of the current snapshot in every query, but uses the table's
  * current names, and Java's planner reads them so. */
 static bool bind_current_names(Scan *scan, const Node *request, const Entry *last)
 {
     if (scan->schema == scan->current_schema || scan->is_incremental || !last ||
-        last->id != scan->table->current_snapshot_id)
+        last->id != scan->table->current_snapshot_id || selects_former_name(scan, request))
         return false;
     if (!bind_names(scan, request, scan->current_schema)) {
         task_catch(scan->task, ERR_BAD_REQUEST);

@@ -195,6 +195,15 @@ def test_the_partition_value_of_a_dropped_column_is_null(sales):
     assert [task["data-file"]["partition"] for task in then] == [["north"], ["south"]]
 
 
+def test_a_dropped_column_that_is_selected_keeps_its_partition_value(sales):
+    last = sales.commit([data("a")], **{"schema-id": 0})
+    sales.unpartition()
+    sales.set_columns(COLUMNS[0], COLUMNS[2])
+    for select, partition in [(["id", "_file"], [None]), (["id", "region"], ["north"])]:
+        [task] = sales.tasks(snapshot_id=last, use_snapshot_schema=True, select=select)
+        assert task["data-file"]["partition"] == partition
+
+
 def test_a_partition_of_a_fixed_type_is_refused(local):
     columns = [COLUMNS[0], COLUMNS[1] | {"type": "fixed[3]"}]
     sales = ScanTable(local, schema={"type": "struct", "fields": columns})
