@@ -5,11 +5,11 @@ ICEKEEL_ORACLE_SEED picks another first seed, for a wider search or to repeat a 
 
 import json
 import os
-import re
 
 import pytest
 
-from support.daemon import REPOSITORY, Deployment
+from support.daemon import Deployment
+from support.departures import documented_departures
 from support.java import run_java
 
 SEEDS = 300
@@ -101,7 +101,5 @@ def test_every_requirement_held_and_failed(tally):
 
 
 def test_every_departure_arose_and_is_documented(tally):
-    page = (REPOSITORY / "docs" / "compatibility.md").read_text()
-    documented = re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.MULTILINE)
-    assert sorted(documented) == sorted(tally["departures"])
+    assert documented_departures("Departures from Java") == sorted(tally["departures"])
     assert [name for name, count in tally["departures"].items() if count == 0] == []

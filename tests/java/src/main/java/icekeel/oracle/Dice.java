@@ -9,37 +9,37 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The only source of choices, so that a seed repeats a run. */
-final class Dice {
+public final class Dice {
   private final Random random;
 
-  Dice(long seed) {
+  public Dice(long seed) {
     // Neighbouring seeds give Random similar first draws.
     random = new Random(new SplittableRandom(seed).nextLong());
   }
 
-  boolean percent(int chance) {
+  public boolean percent(int chance) {
     return random.nextInt(100) < chance;
   }
 
-  int between(int lowest, int highest) {
+  public int between(int lowest, int highest) {
     return random.nextInt(lowest, highest + 1);
   }
 
   /** Spans all 64 bits, which a detour through floating point would not survive. */
-  long id() {
+  public long id() {
     return percent(5) ? random.nextLong() : random.nextLong(Long.MAX_VALUE);
   }
 
-  String uuid() {
+  public String uuid() {
     return new UUID(random.nextLong(), random.nextLong()).toString();
   }
 
   @SafeVarargs
-  final <T> T oneOf(T... choices) {
+  public final <T> T oneOf(T... choices) {
     return choices[random.nextInt(choices.length)];
   }
 
-  <T> T pick(Collection<T> choices) {
+  public <T> T pick(Collection<T> choices) {
     return List.copyOf(choices).get(random.nextInt(choices.size()));
   }
 
@@ -49,11 +49,11 @@ final class Dice {
   }
 
   /** The value, or null. */
-  <T> T maybe(int chance, T value) {
+  public <T> T maybe(int chance, T value) {
     return percent(chance) ? value : null;
   }
 
-  <T> List<T> several(int fewest, int most, Supplier<T> supplier) {
+  public <T> List<T> several(int fewest, int most, Supplier<T> supplier) {
     return Stream.generate(supplier).limit(between(fewest, most)).toList();
   }
 }

@@ -1,0 +1,71 @@
+package icekeel.planning;
+
+import java.util.Collection;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type.TypeID;
+
+/** Recognises the scans whose plan Java's client cannot get or use, whatever a server answers. */
+record Obstacles(Table table, Scan scan) {
+  /** The departure that explains a failure to plan, or null. */
+  Departure ofPlan(Throwable error) {
+    if (error.getCause() != null) {
+      return ofPlan(error.getCause());
+    }
+    String message = String.valueOf(error.getMessage());
+    if (message.endsWith("value: \"NaN\"") && hasNanPartition()) {
+      return Departure.NAN_PARTITION;
+    }
+    if (message.contains("is of a fixed type") && fields().stream().anyMatch(this::isFixed)) {
+      return Departure.FIXED_PARTITION;
+    }
+    if (message.equals("Type: unknown is not supported")
+        && fields().stream().anyMatch(this::isDropped)) {
+      return Departure.DROPPED_SOURCE;
+    }
+    return null;
+  }
+
+  /** The departure that spoils the residual of a file's task, or null. */
+  Departure ofResidual(Data data) {
+    Schema then = scan.source().schema();
+    for (Filter.Leaf leaf : scan.filter().leaves()) {
+      if (leaf.literals().anyMatch(Values::isInfinite)) {
+        return Departure.INFINITE_RESIDUAL;
+      }
+      // Java's client truncates in the current type, which wraps elsewhere after a promotion.
+      if (leaf.literals().anyMatch(Values::isNearLimit)
+          && !leaf.test().column().type().equals(table.schema().findType(leaf.id()))) {
+        return Departure.INTEGER_LIMITS;
+      }
+      boolean renamed =
+          !then.findColumnName(leaf.id()).equals(table.schema().findColumnName(leaf.id()));
+      if (renamed && !data.place().values().isEmpty()) {
+        return Departure.RENAMED_RESIDUAL;
+      }
+    }
+    return null;
+  }
+
+  private boolean hasNanPartition() {
+    return scan.source().contents().data().stream()
+        .anyMatch(data -> data.place().values().stream().anyMatch(Values::isNaN));
+  }
+
+  private Collection<PartitionField> fields() {
+    return table.specs().values().stream().flatMap(spec -> spec.fields().stream()).toList();
+  }
+
+  private boolean isFixed(PartitionField field) {
+    return field.transform().isIdentity()
+        && table.schemas().values().stream()
+            .map(schema -> schema.findType(field.sourceId()))
+            .anyMatch(type -> type != null && type.typeId() == TypeID.FIXED);
+  }
+
+  private boolean isDropped(PartitionField field) {
+    return table.schema().findField(field.sourceId()) == null
+        && scan.source().schema().findField(field.sourceId()) != null;
+  }
+}
