@@ -28,6 +28,7 @@ TOKEN_SECONDS = 40
 # And keys when five minutes are.
 KEY_SECONDS = 5 * 60 + 20
 WAYS = {"vended": "vended-credentials", "signed": "remote-signing"}
+SERVER_PLANS = {"scan-planning-mode": "server"}
 EACH_WAY = pytest.mark.parametrize("way", WAYS)
 
 
@@ -116,10 +117,11 @@ def site(postgres, authority, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def spark(site, java_trust, tmp_path_factory):
-    """Its catalogs named "..._reader" log in as a principal that can only read."""
+    """Its catalogs named "..._reader" and "planned" log in as a principal that can only read."""
     user, reader = site.user("manage"), site.user("read")
     catalogs = {way: {"warehouse": way, "credential": user.credential} for way in WAYS}
     catalogs |= {f"{w}_reader": {"warehouse": w, "credential": reader.credential} for w in WAYS}
+    catalogs["planned"] = catalogs["vended_reader"] | SERVER_PLANS
     folder = tmp_path_factory.mktemp("spark")
     with closing(Spark("4.1", site.catalog, folder, catalogs, **java_trust)) as spark:
         for way in WAYS:
@@ -133,6 +135,7 @@ def pyiceberg(site, authority, tmp_path_factory):
     login = {"client_id": user.name, "client_secret": user.secret, "token_url": uri + TOKENS}
     auth = {"type": "oauth2", "oauth2": login | {"refresh_margin": TOKEN_SECONDS // 2}}
     catalogs = {way: {"uri": uri, "warehouse": way, "auth": auth} for way in WAYS}
+    catalogs["planned"] = catalogs["vended"] | SERVER_PLANS
     script = Path(engines.__file__).with_name("pyiceberg_shell.py")
     command = [venvs.python("pyiceberg-s3fs"), "-I", script, json.dumps(catalogs)]
     trusting = ["REQUESTS_CA_BUNDLE", "AWS_CA_BUNDLE", "SSL_CERT_FILE"]
@@ -184,6 +187,22 @@ def test_spark_as_a_reader_writes_no_file(site, spark, way):
     with pytest.raises(EngineError, match=r"Access Denied|needs the privilege write"):
         spark.sql(f"INSERT INTO {way}_reader.n.sparks VALUES (9)")
     assert bucket.files(bucket.root) == before
+
+
+def test_the_server_plans_for_engines_without_keys(site, spark, pyiceberg):
+    spark.sql(
+        "CREATE TABLE vended.n.planned USING iceberg PARTITIONED BY (truncate(10, id))"
+        " TBLPROPERTIES ('format-version' = 3, 'write.delete.mode' = 'merge-on-read')"
+        " AS SELECT id FROM range(30)"
+    )
+    spark.sql("DELETE FROM vended.n.planned WHERE id % 3 = 0")
+    live = [id for id in range(30) if id % 3]
+    for catalog in ["vended", "planned"]:
+        assert ids(spark.sql(f"SELECT id FROM {catalog}.n.planned WHERE id > 11")) == live[8:]
+        assert ids(pyiceberg.sql(["scan", catalog, "n.planned"])) == live
+    wait_until(lambda: site.statuses(pyiceberg.user, "/planned/plan") == {200}, "PyIceberg's plan")
+    plans = [line for line in site.realm.daemon.log() if line.get("path", "").endswith("/plan")]
+    assert len({line["principal"] for line in plans if line["status"] == 200}) == 2
 
 
 def test_trino_logs_in_and_uses_vended_credentials(site, java_trust, tmp_path):
