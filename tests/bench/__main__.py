@@ -9,11 +9,23 @@ from bench.builds import builds
 from bench.compare import compare
 from bench.footprint import soak, start
 from bench.isolation import isolation
+from bench.planning import planning
 from bench.recovery import backups
 from bench.scale import many_snapshots, many_tables, two_daemons
 from support.postgres import Postgres, query
 
-PARTS = [compare, auth, two_daemons, many_tables, many_snapshots, backups, isolation, start, soak]
+PARTS = [
+    compare,
+    auth,
+    two_daemons,
+    many_tables,
+    many_snapshots,
+    planning,
+    backups,
+    isolation,
+    start,
+    soak,
+]
 
 
 def main():
