@@ -9,7 +9,7 @@ enum {
     MOST_FILES = 20
 };
 
-/* Each column has its type's name. The filter asks whether it is below this value. */
+/* Each column has its type's name. The filter asks for at least this value. */
 static const struct {
     const char *type;
     const char *value;
@@ -23,6 +23,7 @@ static const struct {
     {"uuid", "\"" FUZZ_UUID "\""},
     {"binary", "\"0A\""},
     {"time", "\"12:00:00\""},
+    {"date", "\"2024-01-01\""},
 };
 
 static const struct {
@@ -32,7 +33,8 @@ static const struct {
 } partition_fields[] = {
     {0, 2, "day"},       {0, 3, "identity"},    {0, 4, "identity"}, {0, 9, "identity"},
     {0, 1, "bucket[4]"}, {1, 5, "identity"},    {1, 6, "identity"}, {1, 7, "identity"},
-    {1, 2, "identity"},  {1, 8, "truncate[2]"},
+    {1, 2, "identity"},  {1, 8, "truncate[2]"}, {2, 2, "hour"},     {2, 10, "month"},
+    {2, 10, "identity"},
 };
 
 static json_t *make_specs(Task *task)
@@ -67,11 +69,11 @@ static const Metadata *the_table(Task *task)
 
 Scan *planning_begin(Task *task)
 {
-    const char *filter = "{\"type\":\"is-nan\",\"term\":\"double\"}";
+    const char *filter = "{\"type\":\"not-nan\",\"term\":\"double\"}";
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         filter = task_format(task,
-                             "{\"type\":\"or\",\"left\":%s,"
-                             "\"right\":{\"type\":\"lt\",\"term\":\"%s\",\"value\":%s}}",
+                             "{\"type\":\"and\",\"left\":%s,"
+                             "\"right\":{\"type\":\"gt-eq\",\"term\":\"%s\",\"value\":%s}}",
                              filter, columns[i].type, columns[i].value);
     const char *text =
         task_format(task, "{\"filter\":%s,\"stats-fields\":[\"long\",\"string\"]}", filter);

@@ -6,7 +6,7 @@
 #include "iceberg/scan.h"
 
 enum {
-    SPEC_COUNT = 3
+    SPEC_COUNT = 4
 };
 
 /* With a filter on each column, and a wish for statistics. */
