@@ -68,6 +68,7 @@ class Scene:
         """Brings back whatever a request has taken away. What is still there answers 409."""
         post = self.client.post
         post("/management/v1/read-only", {"read-only": False}).expect(200)
+        post(f"{WAREHOUSES}/default/guardrails", {"max-format-version": None}).expect(200)
         post(WAREHOUSES, {"name": "spare", "root": self._new_root()})
         post("/v1/namespaces", {"namespace": ["empty"]})
         post("/v1/namespaces", {"namespace": [NAMESPACE]})
@@ -101,7 +102,7 @@ class Scene:
         made = ScanTable(self, name, properties={"format-version": "2"})
         self.storage.write(f"{made.table.location}/data/orphan")
         for entry in (data, data, equality):
-            made.commit([entry(self.put(made.table, b"rows"))])
+            made.commit([entry(self.put(made.table, bytes(1000)))])
         made.change(set_ref("kept", 2, "tag"))
 
     def _loose_table(self):
