@@ -28,7 +28,7 @@ enum Departure {
   FIXED_PARTITION,
   DROPPED_SOURCE,
   INFINITE_RESIDUAL,
-  RENAMED_RESIDUAL;
+  OUTDATED_RESIDUAL;
 
   /** Whether Java fails on this leaf in a table with these specs, or prunes by another test. */
   boolean misleadsJava(Leaf leaf, Collection<PartitionSpec> specs) {

@@ -98,9 +98,19 @@ record Filters(
         switch (operation) {
           case IS_NULL, NOT_NULL, IS_NAN, NOT_NAN -> List.of();
           case IN, NOT_IN -> dice.several(1, 4, near);
-          default -> List.of(near.get());
+          case EQ, NOT_EQ -> List.of(near.get());
+          default -> List.of(withinInt(type, near.get()));
         };
     return new Filter.Test(operation, column, transform, literals);
+  }
+
+  /** The model uses Java's binding, by which even null is below a constant beyond the type. */
+  private static Literal<?> withinInt(Type type, Literal<?> literal) {
+    if (type.typeId() != Type.TypeID.INTEGER) {
+      return literal;
+    }
+    long value = (Long) literal.value();
+    return Literal.of(Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, value)));
   }
 
   private Operation operation(Type type) {

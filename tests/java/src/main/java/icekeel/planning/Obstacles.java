@@ -34,15 +34,11 @@ record Obstacles(Table table, Scan scan) {
       if (leaf.literals().anyMatch(Values::isInfinite)) {
         return Departure.INFINITE_RESIDUAL;
       }
-      // Java's client truncates in the current type, which wraps elsewhere after a promotion.
-      if (leaf.literals().anyMatch(Values::isNearLimit)
-          && !leaf.test().column().type().equals(table.schema().findType(leaf.id()))) {
-        return Departure.INTEGER_LIMITS;
-      }
-      boolean renamed =
-          !then.findColumnName(leaf.id()).equals(table.schema().findColumnName(leaf.id()));
-      if (renamed && !data.place().values().isEmpty()) {
-        return Departure.RENAMED_RESIDUAL;
+      boolean same =
+          then.findColumnName(leaf.id()).equals(table.schema().findColumnName(leaf.id()))
+              && then.findType(leaf.id()).equals(table.schema().findType(leaf.id()));
+      if (!same && !data.place().values().isEmpty()) {
+        return Departure.OUTDATED_RESIDUAL;
       }
     }
     return null;
