@@ -671,7 +671,7 @@ components:
               case-sensitive: {type: boolean, default: true}
               use-snapshot-schema: {type: boolean, default: false}
               stats-fields: {$ref: "#/components/schemas/TextList"}
-              select: {$ref: "#/components/schemas/TextList", description: Changes nothing.}
+              select: {$ref: "#/components/schemas/TextList", description: Prunes nothing.}
               min-rows-requested: {type: integer, format: int64, description: Changes nothing.}
             dependentRequired:
               start-snapshot-id: [end-snapshot-id]

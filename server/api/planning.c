@@ -12,11 +12,22 @@ static const Metadata *load_table(Call *call)
     return &loaded.relation.document->metadata;
 }
 
+static void append_task(Call *call, Buffer *out, const char *task)
+{
+    buffer_append_json_comma(out);
+    size_t start = out->size;
+    buffer_append_json_string(out, task);
+    size_t body_size = out->size - start + strlen("{\"plan-task\": }");
+    if ((int64_t)body_size > call->request.scope.catalog->options->max_body_size)
+        fail(call->task, ERR_TOO_LARGE,
+             "The filter is too long: a task of its plan would be over --max-body-size");
+}
+
 /* Only the first page hands out several tasks, for clients to fetch side by side. */
-static bool answer(Call *call, const Redeemed *wanted, bool is_first, const char *plan_id)
+static bool answer(Call *call, const PlanOrder *order, bool is_first, const char *plan_id)
 {
     Plan plan;
-    if (!plan_stretch(&call->request, wanted->scan, wanted->stretch, is_first ? MOST_LANES : 1,
+    if (!plan_stretch(&call->request, order->scan, order->stretch, is_first ? MOST_LANES : 1,
                       &plan))
         return false;
 
@@ -26,11 +37,8 @@ static bool answer(Call *call, const Redeemed *wanted, bool is_first, const char
     buffer_append_json_text(&out, "plan-id", plan_id);
     page_append_json(&out, &plan.page);
     buffer_append_text(&out, ",\"plan-tasks\":[");
-    for (size_t i = 0; i < plan.rest_count; i++) {
-        buffer_append_json_comma(&out);
-        buffer_append_json_string(&out,
-                                  plan_task_new(wanted->scan, &wanted->request, plan.rest[i]));
-    }
+    for (size_t i = 0; i < plan.rest_count; i++)
+        append_task(call, &out, plan_task_new(order->scan, &order->request, plan.rest[i]));
     buffer_append_text(&out, "]}");
     call->request.body = buffer_text(&out);
     return task_ok(call->task);
@@ -39,17 +47,17 @@ static bool answer(Call *call, const Redeemed *wanted, bool is_first, const char
 bool handle_plan(Call *call)
 {
     const Metadata *table = load_table(call);
-    Scan *scan = table ? scan_parse(&call->body, table, NOT_GIVEN) : NULL;
-    return scan && answer(call, &(Redeemed){scan, call->body, WHOLE_SCAN}, true,
+    Scan *scan = table ? scan_parse(&call->body, table, (IdList){0}) : NULL;
+    return scan && answer(call, &(PlanOrder){scan, call->body, WHOLE_SCAN}, true,
                           plan_id_new(scan, &call->body));
 }
 
 bool handle_plan_result(Call *call)
 {
     const Metadata *table = load_table(call);
-    Redeemed wanted;
-    return table && plan_id_redeem(call->task, table, call->plan_id, &wanted) &&
-           answer(call, &wanted, true, NULL);
+    PlanOrder order;
+    return table && plan_id_redeem(call->task, table, call->plan_id, &order) &&
+           answer(call, &order, true, NULL);
 }
 
 /* Nothing is held for a plan, so there is nothing to release. */
@@ -63,7 +71,7 @@ bool handle_plan_task(Call *call)
 {
     const char *text = member_text(&call->body, "plan-task");
     const Metadata *table = task_ok(call->task) ? load_table(call) : NULL;
-    Redeemed wanted;
-    return table && plan_task_redeem(call->task, table, text, &wanted) &&
-           answer(call, &wanted, false, NULL);
+    PlanOrder order;
+    return table && plan_task_redeem(call->task, table, text, &order) &&
+           answer(call, &order, false, NULL);
 }

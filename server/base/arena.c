@@ -123,6 +123,12 @@ char *arena_copy_text(Arena *arena, Span text)
     return copy;
 }
 
+Span arena_copy_bytes(Arena *arena, Span bytes)
+{
+    const char *copy = bytes.data ? arena_copy_text(arena, bytes) : NULL;
+    return (Span){copy, copy ? bytes.size : 0};
+}
+
 bool arena_defer(Arena *arena, void (*cleanup)(void *), void *object)
 {
     ArenaCleanup *entry = arena_alloc(arena, sizeof *entry);

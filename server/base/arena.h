@@ -37,6 +37,9 @@ void *arena_alloc(Arena *arena, size_t size);
 void *arena_grow(Arena *arena, void *memory, size_t old_size, size_t new_size);
 char *arena_copy_text(Arena *arena, Span text);
 
+/* A span without `data` stays so, and that is also the result without memory. */
+Span arena_copy_bytes(Arena *arena, Span bytes);
+
 /* Calls `cleanup` on release, latest first; or at once, returning false, without memory. */
 bool arena_defer(Arena *arena, void (*cleanup)(void *), void *object);
 

@@ -19,6 +19,8 @@ static inline Key key_of_id(int64_t id)
     return (Key){.id = id};
 }
 
+#define MAP_LARGEST_VALUE (SIZE_MAX - 1)
+
 typedef struct MapSlot MapSlot;
 
 typedef struct {

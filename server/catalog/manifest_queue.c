@@ -12,9 +12,10 @@ enum {
 };
 
 typedef struct {
-    const ListedManifest *listed;   /* for a list, only its location and `added_by` */
+    const ListedManifest *listed;   /* for a list, only what it was added with */
     const PartitionType *partition; /* NULL for a list */
     const char *key;
+    const char *resolved; /* NULL if it may not be read */
     Decoded *decoded;
 } Item;
 
@@ -24,8 +25,9 @@ struct ManifestQueue {
     Catalog *catalog;
     Buffer items;
     size_t next;
-    size_t at_once; /* grows, so that a page that is soon full has read little in vain */
-    TextList places;
+    size_t at_once;  /* grows, so that a page that is soon full has read little in vain */
+    TextList places; /* the table's own come first */
+    size_t own_place_count;
 };
 
 static void retain(const void *decoded)
@@ -84,12 +86,14 @@ void manifest_queue_add(ManifestQueue *queue, const ListedManifest *listed,
     buffer_append_item(&queue->items, (&(Item){.listed = listed, .partition = partition}));
 }
 
-void manifest_queue_add_list(ManifestQueue *queue, const char *location, int64_t added_by)
+void manifest_queue_add_list(ManifestQueue *queue, const char *location, int64_t added_by,
+                             bool may_be_empty)
 {
     ListedManifest *list = task_alloc(queue->task, 1, sizeof *list);
     if (!list)
         return;
     list->manifest = (Manifest){.location = location, .added_by = added_by};
+    list->is_empty = may_be_empty;
     manifest_queue_add(queue, list, NULL);
 }
 
@@ -130,17 +134,19 @@ static void decode(Task *task, const ManifestQueue *queue, Item *item)
     const Manifest *manifest = &item->listed->manifest;
     AvroFile file = {
         .storage = &queue->request->scope.warehouse->storage,
-        .location = walk_resolve_to_read(task, queue->places, manifest->location),
+        .location = item->resolved,
         .size = manifest->size,
         .keep_going = keep_going,
     };
     AvroSource source = avro_file_source(&file);
     if (!file.location)
-        fail(task, ERR_BAD_REQUEST, "it is outside the table's locations and --allow-location");
+        fail(task, ERR_BAD_REQUEST,
+             "it is outside the table's locations, and is another table's or under no "
+             "--allow-location");
     else if (item->partition)
         item->decoded = decoded_manifest(task, &source, item->listed, item->partition);
     else
-        item->decoded = decoded_list(task, &source, manifest->added_by);
+        item->decoded = decoded_list(task, &source, manifest->added_by, item->listed->is_empty);
 
     /* On storage that is away, every file seems to be gone. */
     if (task_catch(task, ERR_NOT_FOUND) && storage_check_mounted(task, file.storage))
@@ -176,9 +182,30 @@ static bool find_places(ManifestQueue *queue)
     Scope *scope = &queue->request->scope;
     Claims claims;
     if (!queue->places.items &&
-        locations_list(&scope->db, queue->request->relation.pointer.id, &claims))
+        locations_list(&scope->db, queue->request->relation.pointer.id, &claims)) {
         queue->places = survey_places(scope, claims);
+        queue->own_place_count = claims.count;
+    }
     return task_ok(queue->task);
+}
+
+/* A plan shows paths and bounds, so a table must not pass off another's manifests as its own. */
+static const char *resolve(ManifestQueue *queue, const char *location)
+{
+    Task *task = queue->task;
+    TextList own_places = {queue->places.items, queue->own_place_count};
+    const char *resolved = walk_resolve_to_read(task, own_places, location);
+    if (resolved)
+        return resolved;
+
+    resolved = walk_resolve_to_read(task, queue->places, location);
+    const char *prefix = resolved ? storage_resolve(task, resolved) : NULL;
+    Rivals rivals;
+    bool is_free = prefix &&
+                   locations_list_rivals(&queue->request->scope.db, prefix,
+                                         queue->request->relation.pointer.id, 1, &rivals) &&
+                   rivals.count == 0;
+    return is_free ? resolved : NULL;
 }
 
 /* Reads the next item, and those soon after it that are not at hand either. */
@@ -195,13 +222,13 @@ static bool load_ahead(ManifestQueue *queue)
         if (count > 0 && size > room)
             break;
         if (!is_at_hand(queue, item)) {
+            item->resolved = resolve(queue, item->listed->manifest.location);
             batch.items[count++] = item;
             room = larger(room - size, 0);
         }
     }
     queue->at_once = smaller(2 * (int64_t)queue->at_once, MOST_AT_ONCE);
-    return find_places(queue) &&
-           parallel_run(queue->task, count, queue->catalog->options->request_timeout, load,
+    return parallel_run(queue->task, count, queue->catalog->options->request_timeout, load,
                         &batch) &&
            request_renew(queue->request);
 }
@@ -213,7 +240,7 @@ Decoded *manifest_queue_next(ManifestQueue *queue)
     if (queue->next > 0)
         let_go(item_at(queue, queue->next - 1));
     Item *item = item_at(queue, queue->next);
-    if (!is_at_hand(queue, item) && !load_ahead(queue))
+    if (!is_at_hand(queue, item) && !(find_places(queue) && load_ahead(queue)))
         return NULL;
     queue->next++;
     return item->decoded;

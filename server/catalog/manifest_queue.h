@@ -12,7 +12,8 @@ typedef struct ManifestQueue ManifestQueue;
 ManifestQueue *manifest_queue_new(Request *request);
 
 /* With `added_by` other than NOT_GIVEN, only the data manifests that this snapshot added. */
-void manifest_queue_add_list(ManifestQueue *queue, const char *location, int64_t added_by);
+void manifest_queue_add_list(ManifestQueue *queue, const char *location, int64_t added_by,
+                             bool may_be_empty);
 
 void manifest_queue_add(ManifestQueue *queue, const ListedManifest *listed,
                         const PartitionType *partition);

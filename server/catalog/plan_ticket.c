@@ -3,7 +3,7 @@
 enum {
     TICKET_FORMAT = 1,
     /* An id goes into a path, and proxies limit those. */
-    LONGEST_SCAN_IN_ID = 1500,
+    LONGEST_TICKET_IN_ID = 1500,
     MARK_LENGTH = 16
 };
 
@@ -30,20 +30,28 @@ static const char *mark_files(const Scan *scan)
     return short_checksum(scan->task, buffer_span(&names));
 }
 
+static json_t *add_heading(const Scan *scan, json_t *ticket)
+{
+    json_set_int(ticket, "format", TICKET_FORMAT);
+    json_set_text(ticket, "table", mark_table(scan->task, scan->table));
+    return ticket;
+}
+
+/* A ticket is the request with more members, so it nests no deeper than that did. */
 static json_t *describe(const Scan *scan, const Node *request)
 {
-    return json_pack("{s:i, s:s, s:s, s:i, s:o}", "format", TICKET_FORMAT, "table",
-                     mark_table(scan->task, scan->table), "files", mark_files(scan), "schema",
-                     scan->schema->id, "scan", scan_pinned_request(scan, request));
+    json_t *ticket = add_heading(scan, scan_pinned_request(scan, request));
+    json_set_text(ticket, "files", mark_files(scan));
+    json_object_set_new(ticket, "schemas", json_from_ids(scan->schema_ids));
+    return ticket;
 }
 
 const char *plan_id_new(const Scan *scan, const Node *request)
 {
     Task *task = scan->task;
-    json_t *ticket = describe(scan, request);
-    if (json_render(task, json_object_get(ticket, "scan")).size > LONGEST_SCAN_IN_ID)
-        json_object_del(ticket, "scan");
-    Span text = json_render(task, ticket);
+    Span text = json_render(task, describe(scan, request));
+    if (text.size > LONGEST_TICKET_IN_ID)
+        text = json_render(task, add_heading(scan, json_object()));
     char *hex = task_alloc(task, 2 * text.size + 1, 1);
     if (hex)
         hex_encode(text.data, text.size, hex);
@@ -71,19 +79,23 @@ static bool open_ticket(Task *task, const Metadata *table, const char *text, Nod
            fail(task, ERR_BAD_REQUEST, "it is for another table");
 }
 
-static bool open_scan(const Node *ticket, const Metadata *table, Redeemed *redeemed)
+static bool open_scan(const Node *ticket, const Metadata *table, PlanOrder *order)
 {
     Task *task = ticket->task;
-    if (!member_present(ticket, "scan"))
+    if (!member_present(ticket, "schemas"))
         return fail(task, ERR_BAD_REQUEST,
-                    "a plan whose request is over %d bytes is given only once", LONGEST_SCAN_IN_ID);
-    redeemed->request = node_root(task, json_object_get(ticket->json, "scan"), "");
-    redeemed->scan = scan_parse(&redeemed->request, table, member_int(ticket, "schema"));
-    if (!redeemed->scan)
+                    "a plan whose request is over about %d bytes is given only once",
+                    LONGEST_TICKET_IN_ID);
+    IdList schema_ids = member_ints(ticket, "schemas");
+    if (schema_ids.count > 2)
+        return fail(task, ERR_BAD_REQUEST, "this catalog did not give it out");
+    order->request = *ticket;
+    order->scan = task_ok(task) ? scan_parse(ticket, table, schema_ids) : NULL;
+    if (!order->scan)
         return false;
     /* Such a scan has no files, whichever snapshot it meets. */
-    return redeemed->scan->filter->op == OP_FALSE ||
-           text_equal(member_text(ticket, "files"), mark_files(redeemed->scan)) ||
+    return order->scan->filter->op == OP_FALSE ||
+           text_equal(member_text(ticket, "files"), mark_files(order->scan)) ||
            fail(task, ERR_BAD_REQUEST, "its snapshots have been replaced");
 }
 
@@ -103,20 +115,20 @@ bool plan_id_check(Task *task, const Metadata *table, const char *id)
     return conclude(task, ERR_NO_SUCH_PLAN_ID, "plan id");
 }
 
-bool plan_id_redeem(Task *task, const Metadata *table, const char *id, Redeemed *redeemed)
+bool plan_id_redeem(Task *task, const Metadata *table, const char *id, PlanOrder *order)
 {
     Node ticket;
-    redeemed->stretch = WHOLE_SCAN;
+    order->stretch = WHOLE_SCAN;
     if (open_ticket(task, table, hex_decode_text(task, id), &ticket))
-        open_scan(&ticket, table, redeemed);
+        open_scan(&ticket, table, order);
     return conclude(task, ERR_NO_SUCH_PLAN_ID, "plan id");
 }
 
-bool plan_task_redeem(Task *task, const Metadata *table, const char *text, Redeemed *redeemed)
+bool plan_task_redeem(Task *task, const Metadata *table, const char *text, PlanOrder *order)
 {
     Node ticket;
-    if (open_ticket(task, table, text, &ticket) && open_scan(&ticket, table, redeemed))
-        redeemed->stretch = (Stretch){member_long(&ticket, "manifest"),
-                                      member_long(&ticket, "file"), member_long(&ticket, "end")};
+    if (open_ticket(task, table, text, &ticket) && open_scan(&ticket, table, order))
+        order->stretch = (Stretch){member_long(&ticket, "manifest"), member_long(&ticket, "file"),
+                                   member_long(&ticket, "end")};
     return conclude(task, ERR_NO_SUCH_PLAN_TASK, "plan task");
 }

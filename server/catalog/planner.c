@@ -25,6 +25,7 @@ typedef struct {
     size_t most_files;
     int64_t ends_at;
     Buffer manifests; /* Candidate, for all that the lists name; without their specs */
+    Buffer chosen;    /* Candidate, for the data manifests that are to be read */
 } Planner;
 
 static void add_manifest(Planner *planner, const ListedManifest *listed)
@@ -56,7 +57,7 @@ static void release_list(void *list)
     decoded_release(list);
 }
 
-static bool add_listed(Planner *planner, const ScanSnapshot *snapshot)
+static bool add_listed(Planner *planner)
 {
     Decoded *list = manifest_queue_next(planner->queue);
     if (!list)
@@ -65,12 +66,7 @@ static bool add_listed(Planner *planner, const ScanSnapshot *snapshot)
     if (!arena_defer(&planner->task->arena, release_list, list))
         return task_ok(planner->task);
 
-    size_t count = BUFFER_COUNT(&list->manifests, ListedManifest);
-    /* No size is recorded for a list, and one that was cut after its header reads well. */
-    if (count == 0 && snapshot->has_data && !planner->scan->is_incremental)
-        return fail(planner->task, ERR_UNPROCESSABLE, "Cannot read %.1000s: it is cut short",
-                    snapshot->list);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < BUFFER_COUNT(&list->manifests, ListedManifest); i++)
         add_manifest(planner, &BUFFER_ITEMS(&list->manifests, ListedManifest)[i]);
     return task_ok(planner->task);
 }
@@ -82,19 +78,19 @@ static bool read_lists(Planner *planner)
     for (const ScanSnapshot *snapshot = scan->snapshots; snapshot < end; snapshot++) {
         if (snapshot->list)
             manifest_queue_add_list(planner->queue, snapshot->list,
-                                    scan->is_incremental ? snapshot->id : NOT_GIVEN);
+                                    scan->is_incremental ? snapshot->id : NOT_GIVEN,
+                                    !snapshot->has_data);
     }
     for (const ScanSnapshot *snapshot = scan->snapshots; snapshot < end; snapshot++) {
-        if (!(snapshot->list ? add_listed : add_unlisted)(planner, snapshot))
+        if (!(snapshot->list ? add_listed(planner) : add_unlisted(planner, snapshot)))
             return false;
     }
     manifest_queue_clear(planner->queue);
     return task_ok(planner->task);
 }
 
-static Buffer queue_data_manifests(Planner *planner, Stretch stretch)
+static bool choose_data_manifests(Planner *planner, Stretch stretch)
 {
-    Buffer chosen = buffer_new(&planner->task->arena);
     size_t count = BUFFER_COUNT(&planner->manifests, Candidate);
     for (size_t i = stretch.manifest; i < count && i < stretch.end; i++) {
         Candidate candidate = BUFFER_ITEMS(&planner->manifests, Candidate)[i];
@@ -102,11 +98,16 @@ static Buffer queue_data_manifests(Planner *planner, Stretch stretch)
             continue;
         candidate.spec = scan_spec(planner->scan, candidate.listed->manifest.spec_id);
         if (candidate.spec && scan_needs_data_manifest(candidate.spec, candidate.listed)) {
-            buffer_append_item(&chosen, &candidate);
+            buffer_append_item(&planner->chosen, &candidate);
             manifest_queue_add(planner->queue, candidate.listed, &candidate.spec->type);
         }
     }
-    return chosen;
+    return task_ok(planner->task);
+}
+
+static bool is_late(const Planner *planner)
+{
+    return clock_ticks() > planner->ends_at;
 }
 
 static bool is_full(const Planner *planner)
@@ -114,46 +115,37 @@ static bool is_full(const Planner *planner)
     return page_count(planner->page) >= planner->most_files || planner->page->size >= LARGEST_PAGE;
 }
 
-/* Returns whether it got to the manifest's end, and otherwise leaves `place` where it stopped. */
-static bool take_files(Planner *planner, const Candidate *candidate, size_t *place)
+/* `at` counts manifests among the chosen. */
+static bool take_files(Planner *planner, const ScanSpec *spec, ScanPlace at)
 {
     const Decoded *manifest = manifest_queue_next(planner->queue);
     if (!manifest)
         return false;
-    for (size_t first = *place; *place < BUFFER_COUNT(&manifest->files, ScanFile); ++*place) {
-        const ScanFile *file = &BUFFER_ITEMS(&manifest->files, ScanFile)[*place];
-        bool checks_time = (*place - first + 1) % FILES_BETWEEN_CHECKS == 0;
-        if (checks_time && clock_ticks() > planner->ends_at)
-            return false;
-        if (scan_needs_data_file(planner->scan, candidate->spec, file) &&
-            (is_full(planner) || !page_add(planner->page, file)))
+    for (size_t first = at.file; at.file < BUFFER_COUNT(&manifest->files, ScanFile); at.file++) {
+        const ScanFile *file = &BUFFER_ITEMS(&manifest->files, ScanFile)[at.file];
+        bool checks_time = (at.file - first + 1) % FILES_BETWEEN_CHECKS == 0;
+        bool is_needed = scan_needs_data_file(planner->scan, spec, file);
+        if ((is_needed && is_full(planner)) || (checks_time && is_late(planner))) {
+            page_end_at(planner->page, at);
+            break;
+        }
+        if (is_needed && !page_add(planner->page, file, at))
             return false;
     }
     return true;
 }
 
-static void share_out(const Candidate *left, size_t count, size_t file, size_t lanes, Plan *plan)
+static bool take_data(Planner *planner, Stretch stretch)
 {
-    plan->rest_count = count < lanes ? count : lanes;
-    for (size_t lane = 0; lane < plan->rest_count; lane++) {
-        const Candidate *first = &left[count * lane / plan->rest_count];
-        const Candidate *last = &left[count * (lane + 1) / plan->rest_count - 1];
-        plan->rest[lane] = (Stretch){first->number, lane == 0 ? file : 0, last->number + 1};
-    }
-}
-
-static bool take_data(Planner *planner, Stretch stretch, size_t lanes, Plan *plan)
-{
-    Buffer chosen = queue_data_manifests(planner, stretch);
-    const Candidate *candidates = BUFFER_ITEMS(&chosen, Candidate);
-    size_t count = BUFFER_COUNT(&chosen, Candidate);
-    for (size_t i = 0; i < count; i++) {
-        size_t place = candidates[i].number == stretch.manifest ? stretch.file : 0;
-        bool is_late = i > 0 && clock_ticks() > planner->ends_at;
-        if (is_late || !take_files(planner, &candidates[i], &place)) {
-            share_out(candidates + i, count - i, place, lanes, plan);
+    for (size_t i = 0; i < BUFFER_COUNT(&planner->chosen, Candidate); i++) {
+        const Candidate *candidate = &BUFFER_ITEMS(&planner->chosen, Candidate)[i];
+        ScanPlace start = {i, candidate->number == stretch.manifest ? stretch.file : 0};
+        if (i > 0 && is_late(planner))
+            page_end_at(planner->page, start);
+        else if (!take_files(planner, candidate->spec, start))
+            return false;
+        if (planner->page->has_rest)
             break;
-        }
     }
     manifest_queue_clear(planner->queue);
     return task_ok(planner->task);
@@ -181,6 +173,19 @@ static bool take_deletes(Planner *planner)
     return task_ok(planner->task);
 }
 
+static void share_out_rest(const Planner *planner, size_t lanes, Plan *plan)
+{
+    ScanPlace start = planner->page->rest;
+    const Candidate *left = BUFFER_ITEMS(&planner->chosen, Candidate) + start.manifest;
+    size_t count = BUFFER_COUNT(&planner->chosen, Candidate) - start.manifest;
+    plan->rest_count = count < lanes ? count : lanes;
+    for (size_t lane = 0; lane < plan->rest_count; lane++) {
+        const Candidate *first = &left[count * lane / plan->rest_count];
+        const Candidate *last = &left[count * (lane + 1) / plan->rest_count - 1];
+        plan->rest[lane] = (Stretch){first->number, lane == 0 ? start.file : 0, last->number + 1};
+    }
+}
+
 bool plan_stretch(Request *request, Scan *scan, Stretch stretch, size_t lanes, Plan *plan)
 {
     Task *task = request->scope.task;
@@ -194,9 +199,14 @@ bool plan_stretch(Request *request, Scan *scan, Stretch stretch, size_t lanes, P
         .most_files = options->plan_page_size,
         .ends_at = clock_ticks() + options->request_timeout / SHARE_OF_TIMEOUT,
         .manifests = buffer_new(&task->arena),
+        .chosen = buffer_new(&task->arena),
     };
     if (!planner.queue || scan->filter->op == OP_FALSE)
         return task_ok(task);
-    return read_lists(&planner) && take_data(&planner, stretch, lanes, plan) &&
-           take_deletes(&planner);
+    if (!read_lists(&planner) || !choose_data_manifests(&planner, stretch) ||
+        !take_data(&planner, stretch) || !take_deletes(&planner))
+        return false;
+    if (plan->page.has_rest)
+        share_out_rest(&planner, lanes, plan);
+    return true;
 }

@@ -26,7 +26,7 @@ bool request_renew(Request *request)
     task->deadline =
         larger(task->deadline, clock_ticks() + request->scope.catalog->options->request_timeout);
     return !request->is_abandoned || !request->is_abandoned(request->channel) ||
-           fail(task, ERR_OVERLOADED, "The change was abandoned, since its client left");
+           fail(task, ERR_OVERLOADED, "The request was abandoned, since its client left");
 }
 
 bool request_briefly(Request *request, bool (*work)(Scope *scope, void *context), void *context)

@@ -27,7 +27,7 @@ typedef struct {
  * spend time without using up input. */
 struct AvroType {
     AvroKind kind;
-    size_t size;     /* of a fixed */
+    size_t size;     /* of a fixed, or of the widest number */
     Member *members; /* fields, branches, or the one type of the items */
     size_t member_count;
     int height;
@@ -39,8 +39,8 @@ static const struct {
 } primitives[] = {
     {"null", {.kind = AVRO_FIXED}},
     {"boolean", {.kind = AVRO_FIXED, .size = 1}},
-    {"int", {.kind = AVRO_NUMBER}},
-    {"long", {.kind = AVRO_NUMBER}},
+    {"int", {.kind = AVRO_NUMBER, .size = 4}},
+    {"long", {.kind = AVRO_NUMBER, .size = 8}},
     {"float", {.kind = AVRO_FIXED, .size = 4}},
     {"double", {.kind = AVRO_FIXED, .size = 8}},
     {"bytes", {.kind = AVRO_BYTES}},
@@ -279,6 +279,7 @@ static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue
         own->number = type->size == 1 && input->size > 0 ? *input->data != 0 : 0;
         return !own->present || take_fixed(input, type->size, &own->bytes);
     case AVRO_NUMBER:
+        own->is_int = type->size == sizeof(int32_t);
         return avro_take_long(input, &own->number);
     case AVRO_BYTES:
         return avro_take_bytes(input, &own->bytes);

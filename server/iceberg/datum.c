@@ -102,6 +102,13 @@ static Datum read_decimal(Span bytes)
     return decimal_fits(value) ? datum_integer(value) : (Datum){0};
 }
 
+/* A timestamp that is stored as an int was a date when it was written. */
+static Datum read_count(TypeKind type, Wide value, bool is_int)
+{
+    bool was_date = is_int && units_in_a_second(type) > 0;
+    return datum_integer(was_date ? value * SECONDS_IN_A_DAY * units_in_a_second(type) : value);
+}
+
 static Datum read_number(TypeKind type, Span bytes)
 {
     if (bytes.size != sizeof(int32_t) && bytes.size != sizeof(int64_t))
@@ -109,9 +116,7 @@ static Datum read_number(TypeKind type, Span bytes)
     if (datum_kind_of(type) == DATUM_REAL)
         return read_real(bytes);
 
-    Wide value = read_little_endian(bytes);
-    bool was_date = bytes.size == sizeof(int32_t) && units_in_a_second(type) > 0;
-    return datum_integer(was_date ? value * SECONDS_IN_A_DAY * units_in_a_second(type) : value);
+    return read_count(type, read_little_endian(bytes), bytes.size == sizeof(int32_t));
 }
 
 Datum datum_from_bound(TypeKind type, Span bound)
@@ -134,7 +139,7 @@ bool datum_from_avro(TypeKind type, const AvroValue *value, Datum *datum)
     else if (type == TYPE_UNKNOWN)
         *datum = is_number ? datum_integer(value->number) : datum_bytes(value->bytes);
     else if (type_is_count(type))
-        *datum = is_number ? datum_integer(value->number) : (Datum){0};
+        *datum = is_number ? read_count(type, value->number, value->is_int) : (Datum){0};
     else
         *datum = datum_from_bound(type, value->bytes);
     return !value->present || datum->kind != DATUM_NONE;

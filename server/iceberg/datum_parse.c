@@ -163,6 +163,13 @@ static bool parse_text(Task *task, const char *text, const Type *type, Datum *da
     }
 }
 
+/* A JSON number has been through a double, which keeps only so many digits. */
+static bool may_be_rounded(Task *task, double number)
+{
+    return fabs(number) >= 1e15 ||
+           strtod(task_format(task, "%.*g", DBL_DIG, number), NULL) != number;
+}
+
 static bool parse_json(Task *task, const json_t *json, const Type *type, Datum *datum)
 {
     const char *text = json_string_value(json);
@@ -179,6 +186,9 @@ static bool parse_json(Task *task, const json_t *json, const Type *type, Datum *
     }
     if (datum_kind_of(type->kind) == DATUM_BYTES)
         return false;
+    bool is_exact = type->kind == TYPE_LONG || type->kind == TYPE_DECIMAL;
+    if (json_is_real(json) && is_exact && may_be_rounded(task, json_real_value(json)))
+        return true;
     return parse_text(task,
                       json_is_real(json) ? real_as_text(task, json_real_value(json), false)
                                          : json_render_text(task, json),

@@ -54,26 +54,17 @@ static Decoded *unless_failed(Task *task, Decoded *decoded)
     return NULL;
 }
 
-static Span keep_bound(Arena *arena, const AvroValue *bound)
-{
-    const char *copy = bound->bytes.data ? arena_copy_text(arena, bound->bytes) : NULL;
-    return (Span){copy, bound->bytes.size};
-}
-
 static void read_summaries(Arena *arena, const AvroValue *array, ListedManifest *listed)
 {
     Buffer summaries = buffer_new(arena);
     AvroValue fields[LIST_FIELD_COUNT] = {0};
     AvroItems items = avro_items(array);
     for (AvroValue item; avro_next_item(&items, &item, fields);) {
-        /* Without its field ids, a summary would seem to be of nothing but nulls. */
-        if (!fields[SUMMARY_HAS_NULL].present || !fields[SUMMARY_LOWER].in_schema)
-            return;
         Summary summary = {
-            .may_have_null = fields[SUMMARY_HAS_NULL].number,
+            .may_have_null = !fields[SUMMARY_HAS_NULL].present || fields[SUMMARY_HAS_NULL].number,
             .may_have_nan = !fields[SUMMARY_HAS_NAN].present || fields[SUMMARY_HAS_NAN].number,
-            .lower = keep_bound(arena, &fields[SUMMARY_LOWER]),
-            .upper = keep_bound(arena, &fields[SUMMARY_UPPER]),
+            .lower = arena_copy_bytes(arena, fields[SUMMARY_LOWER].bytes),
+            .upper = arena_copy_bytes(arena, fields[SUMMARY_UPPER].bytes),
         };
         buffer_append_item(&summaries, &summary);
     }
@@ -89,11 +80,13 @@ static bool is_zero(const AvroValue *count)
 typedef struct {
     Decoded *list;
     int64_t added_by;
+    bool is_empty;
 } Listing;
 
 static bool add_manifest(Task *task, const Manifest *manifest, void *context)
 {
-    const Listing *listing = context;
+    Listing *listing = context;
+    listing->is_empty = false;
     Decoded *list = listing->list;
     const AvroValue *values = manifest->values;
     ListedManifest listed = {
@@ -117,11 +110,14 @@ static bool add_manifest(Task *task, const Manifest *manifest, void *context)
     return check_memory(task, list);
 }
 
-Decoded *decoded_list(Task *task, const AvroSource *source, int64_t added_by)
+Decoded *decoded_list(Task *task, const AvroSource *source, int64_t added_by, bool may_be_empty)
 {
-    Listing listing = {decoded_new(task), added_by};
+    Listing listing = {decoded_new(task), added_by, .is_empty = true};
     if (listing.list)
         manifest_list_read_entries(task, source, &(ManifestVisitor){add_manifest, &listing});
+    /* No size is recorded for a list, and one that was cut after its header reads well. */
+    if (listing.is_empty && !may_be_empty)
+        fail(task, ERR_BAD_REQUEST, "it is cut short");
     return unless_failed(task, listing.list);
 }
 
@@ -131,10 +127,9 @@ Extent listed_extent(const ListedManifest *listed, size_t position, TypeKind typ
     Extent extent = {
         .may_be_null = summary->may_have_null,
         .may_be_nan = summary->may_have_nan && datum_kind_of(type) == DATUM_REAL,
+        /* No bounds should mean only nulls and NaNs, but DuckDB leaves them out for some types. */
+        .may_be_other = true,
     };
-    /* Bounds are left out when all values are null or NaN. */
-    extent.may_be_other =
-        summary->lower.data || summary->upper.data || (!extent.may_be_null && !extent.may_be_nan);
     extent_set_bounds(&extent, type, summary->lower, summary->upper);
     return extent;
 }

@@ -18,7 +18,7 @@ typedef struct {
     size_t summary_count;
 } ListedManifest;
 
-#define NO_FILE (SIZE_MAX / 2)
+#define NO_FILE MAP_LARGEST_VALUE
 
 typedef struct {
     Buffer manifests; /* ListedManifest, in a list */
@@ -38,7 +38,7 @@ typedef struct {
 /* These give the caller a reference, or NULL. The memory counts against the task's budget. */
 
 /* With `added_by` other than NOT_GIVEN, only the data manifests that this snapshot added. */
-Decoded *decoded_list(Task *task, const AvroSource *source, int64_t added_by);
+Decoded *decoded_list(Task *task, const AvroSource *source, int64_t added_by, bool may_be_empty);
 Decoded *decoded_manifest(Task *task, const AvroSource *source, const ListedManifest *listed,
                           const PartitionType *partition);
 

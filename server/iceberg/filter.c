@@ -37,17 +37,37 @@ static int compare_values(const void *a, const void *b)
     return datum_compare(a, b);
 }
 
-const Filter *filter_test(Task *task, Operator op, Term term, const Datum *values, size_t count)
+/* Returns how many are left. */
+static size_t sort_as_set(Datum *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_values);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept == 0 || datum_compare(&values[kept - 1], &values[i]) != 0)
+            values[kept++] = values[i];
+    }
+    return kept;
+}
+
+const Filter *filter_test(Task *task, Operator op, Term term, Datum *values, size_t count)
 {
     if (count == 0 && (op == OP_IN || op == OP_NOT_IN))
         return op == OP_IN ? &filter_false : &filter_true;
-    Datum *sorted = task_alloc(task, count, sizeof *sorted);
-    if (!sorted)
+    if (count == 0)
+        return keep(task, (Filter){.op = op, .term = term});
+    count = sort_as_set(values, count);
+    Datum *set = task_alloc(task, count, sizeof *set);
+    if (!set)
         return &filter_true;
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = values[i];
-    qsort(sorted, count, sizeof *sorted, compare_values);
-    return keep(task, (Filter){.op = op, .term = term, .values = sorted, .value_count = count});
+    memcpy(set, values, count * sizeof *set);
+    return keep(task, (Filter){.op = op, .term = term, .values = set, .value_count = count});
+}
+
+const Filter *filter_with_term(Task *task, const Filter *test, Term term)
+{
+    Filter same = *test;
+    same.term = term;
+    return keep(task, same);
 }
 
 static bool has_value_within(const Filter *test, const Extent *extent)

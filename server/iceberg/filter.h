@@ -42,7 +42,10 @@ extern const Filter filter_true, filter_false;
 /* These fold constants. Without memory they fail the task, and give filter_true. */
 const Filter *filter_and(Task *task, const Filter *left, const Filter *right);
 const Filter *filter_or(Task *task, const Filter *left, const Filter *right);
-const Filter *filter_test(Task *task, Operator op, Term term, const Datum *values, size_t count);
+const Filter *filter_with_term(Task *task, const Filter *test, Term term);
+
+/* It reorders `values`, and keeps a copy. */
+const Filter *filter_test(Task *task, Operator op, Term term, Datum *values, size_t count);
 
 /* Gives the extent of the term's column or field, before any transform. */
 typedef Extent (*Measure)(const Term *term, const void *rows);

@@ -101,6 +101,8 @@ static void add_literal(Test *test, const Node *node)
         add_constant(test, node, node);
         return;
     }
+    if (!is_literal(node->json))
+        node_fail(node, "must be a constant");
     Node value = node_member(node, "value");
     add_constant(test, node, &value);
 }
@@ -225,7 +227,7 @@ static const TestKind *find_sides(const Node *node, const TestKind *kind, Node *
         return NULL;
     }
     if (has_term || !is_literal(left->json))
-        return !compares || is_literal(right->json) ? kind : NULL;
+        return has_term || !compares || is_literal(right->json) ? kind : NULL;
     if (!compares || is_literal(right->json))
         return NULL;
 
@@ -283,7 +285,8 @@ static const Filter *parse(Binder *binder, const Node *node, bool negated)
         const Filter *left = parse_member(binder, node, "left", negated);
         const Filter *right = parse_member(binder, node, "right", negated);
         bool needs_both = (strcasecmp(type, "and") == 0) != negated;
-        return (needs_both ? filter_and : filter_or)(node->task, left, right);
+        return needs_both ? filter_and(node->task, left, right)
+                          : filter_or(node->task, left, right);
     }
     for (size_t i = 0; i < COUNT_OF(test_kinds); i++) {
         if (strcasecmp(type, test_kinds[i].name) == 0)

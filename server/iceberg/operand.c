@@ -4,7 +4,9 @@
 #include <pthread.h>
 #include <wctype.h>
 
-#define AMBIGUOUS (SIZE_MAX / 2)
+#include "iceberg/metadata.h"
+
+#define AMBIGUOUS MAP_LARGEST_VALUE
 
 static locale_t unicode;
 
@@ -80,6 +82,13 @@ static bool is_of_type(const Node *node, const char *type)
     return text_equal(json_string_value(json_object_get(node->json, "type")), type);
 }
 
+/* A table that is replaced keeps the ids of its columns, whatever their new types are. */
+static bool was_retyped(const Binder *binder, const Field *column)
+{
+    const Field *written = binder->written ? schema_field(binder->written, column->id) : NULL;
+    return written && !type_may_become(&written->type, &column->type, HIGHEST_TABLE_FORMAT);
+}
+
 static bool bind_column(Binder *binder, const Node *reference, Transform transform,
                         Operand *operand)
 {
@@ -92,7 +101,8 @@ static bool bind_column(Binder *binder, const Node *reference, Transform transfo
         return node_fail(reference, "%s cannot be applied to '%.200s', of the type %s",
                          transform.name, column->full_name, column->type.name);
 
-    if (transform.kind != TRANSFORM_VOID && transform.kind != TRANSFORM_UNKNOWN)
+    if (transform.kind != TRANSFORM_VOID && transform.kind != TRANSFORM_UNKNOWN &&
+        !was_retyped(binder, column))
         *operand = (Operand){column,
                              {column->id, column->type.kind, transform},
                              transform_result_type(&transform, &column->type)};

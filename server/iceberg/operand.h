@@ -5,6 +5,7 @@
 
 typedef struct {
     const Schema *schema;
+    const Schema *written; /* that the files have; may be NULL */
     bool ignores_case;
     Map folded_names; /* to places among the schema's fields; made on first use */
 } Binder;

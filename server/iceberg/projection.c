@@ -31,18 +31,18 @@ static bool may_be_one_late(const Projection *projection, const Datum *result)
 static const Filter *project_set(const Projection *projection)
 {
     const Filter *test = projection->test;
-    Datum *results = task_alloc(projection->task, 2 * test->value_count, sizeof *results);
-    if (!results)
-        return &filter_true;
-
+    Task scratch;
+    task_begin_inner(&scratch, projection->task);
+    Datum *results = task_alloc(&scratch, 2 * test->value_count, sizeof *results);
     size_t count = 0;
-    for (size_t i = 0; i < test->value_count; i++) {
+    for (size_t i = 0; results && i < test->value_count; i++) {
         Datum result = apply(projection, test->values[i]);
         results[count++] = transform_wrap(projection->transform, projection->source, result);
         if (may_be_one_late(projection, &result))
             results[count++] = datum_integer(result.integer + 1);
     }
-    return filter_test(projection->task, OP_IN, projection->field, results, count);
+    const Filter *set = filter_test(projection->task, OP_IN, projection->field, results, count);
+    return task_end_inner(&scratch) ? set : &filter_true;
 }
 
 /* The partition of the type's lowest values, if it has wrapped around to the top. */
@@ -114,7 +114,7 @@ static const Filter *project_test(Task *task, const Filter *test, const Transfor
     Term field = {.id = position, .type = transform_result_type(transform, &source)->kind};
     const Transform *asked = &test->term.transform;
     if (asked->kind == transform->kind && asked->width == transform->width)
-        return filter_test(task, test->op, field, test->values, test->value_count);
+        return filter_with_term(task, test, field);
     if (asked->kind != TRANSFORM_IDENTITY)
         return &filter_true;
     return project_through_transform(&(Projection){task, test, transform, source.kind, field});
@@ -124,10 +124,11 @@ const Filter *filter_project(Task *task, const Filter *filter, const PartitionSp
 {
     if (filter->op == OP_TRUE || filter->op == OP_FALSE)
         return filter;
-    if (filter->op == OP_AND || filter->op == OP_OR)
-        return (filter->op == OP_AND ? filter_and
-                                     : filter_or)(task, filter_project(task, filter->left, spec),
-                                                  filter_project(task, filter->right, spec));
+    if (filter->op == OP_AND || filter->op == OP_OR) {
+        const Filter *left = filter_project(task, filter->left, spec);
+        const Filter *right = filter_project(task, filter->right, spec);
+        return filter->op == OP_AND ? filter_and(task, left, right) : filter_or(task, left, right);
+    }
 
     const Filter *all = &filter_true;
     for (size_t i = 0; i < spec->count; i++)

@@ -46,50 +46,17 @@ const Field *scan_field(Scan *scan, int id)
     return NULL;
 }
 
-/* The snapshot's own schema is opened first, since it has the types that its files have. */
-static bool choose_schema(Scan *scan, const Node *request, const Entry *last, int64_t schema_id)
+/* Returns the id of the schema that the files were written with. It is opened first, so that
+ * scan_field() gives their types. */
+static int open_written_schema(Scan *scan, const Entry *last)
 {
     int current_id = scan->table->current_schema_id;
-    int64_t own_id = current_id;
-    if (last) {
-        Node snapshot = entry_open(scan->task, last);
-        own_id = member_long_or(&snapshot, "schema-id", current_id);
-    }
-    bool has_own = open_schema(scan, own_id) != NULL;
-    bool wants_own = member_bool_or(request, "use-snapshot-schema", false) &&
-                     (scan->is_incremental || member_present(request, "snapshot-id"));
-    if (schema_id == NOT_GIVEN)
-        schema_id = wants_own && has_own ? own_id : current_id;
-
+    Node snapshot = last ? entry_open(scan->task, last) : (Node){0};
+    int id = snapshot.json ? member_int_or(&snapshot, "schema-id", current_id) : current_id;
+    const Schema *own = open_schema(scan, id);
     scan->current_schema = open_schema(scan, current_id);
-    scan->schema = open_schema(scan, schema_id);
-    return (scan->schema && scan->current_schema) ||
-           fail(scan->task, ERR_BAD_REQUEST, "The table has no schema %lld", (long long)schema_id);
-}
-
-static IdList parse_stats_fields(Binder *binder, const Node *request)
-{
-    Node array = node_member(request, "stats-fields");
-    size_t count = node_length_or_0(&array);
-    IdList ids = {task_alloc(request->task, count, sizeof(int64_t)), 0};
-    for (size_t i = 0; i < count && task_ok(request->task); i++) {
-        Node name = node_item(&array, i);
-        const Field *field = binder_find(binder, &name, node_text(&name));
-        if (field)
-            ids.items[ids.count++] = field->id;
-    }
-    ids_sort_as_set(&ids);
-    return ids;
-}
-
-static bool bind_names(Scan *scan, const Node *request, const Schema *schema)
-{
-    Binder binder = {schema, !member_bool_or(request, "case-sensitive", true), {0}};
-    Node filter = node_member(request, "filter");
-    scan->filter = filter_parse(&binder, &filter);
-    scan->residual = filter.json ? json_render(scan->task, filter.json) : span_of("true");
-    scan->stats_ids = parse_stats_fields(&binder, request);
-    return task_ok(scan->task);
+    scan->written_schema = own ? own : scan->current_schema;
+    return own ? id : current_id;
 }
 
 static bool selects_former_name(const Scan *scan, const Node *request)
@@ -97,26 +64,84 @@ static bool selects_former_name(const Scan *scan, const Node *request)
     Node select = node_member(request, "select");
     TextList names = select.json ? node_texts(&select) : (TextList){0};
     for (size_t i = 0; i < names.count && task_ok(scan->task); i++) {
-        if (schema_field_named(scan->schema, names.items[i]) &&
+        if (schema_field_named(scan->written_schema, names.items[i]) &&
             !schema_field_named(scan->current_schema, names.items[i]))
             return true;
     }
     return false;
 }
 
-/* Spark 4.1 asks for the schema of the current snapshot in every query, but uses the table's
- * current names, and Java's planner reads them so. */
-static bool bind_current_names(Scan *scan, const Node *request, const Entry *last)
+/* Those whose names the request may mean, the likelier first. Spark 4.1 asks for the schema of the
+ * current snapshot in every query, but uses the table's current names. */
+static IdList choose_schemas(const Scan *scan, const Node *request, const Entry *last,
+                             int written_id)
 {
-    if (scan->schema == scan->current_schema || scan->is_incremental || !last ||
-        last->id != scan->table->current_snapshot_id || selects_former_name(scan, request))
-        return false;
-    if (!bind_names(scan, request, scan->current_schema)) {
-        task_catch(scan->task, ERR_BAD_REQUEST);
+    int64_t *ids = task_alloc(scan->task, 2, sizeof *ids);
+    if (!ids)
+        return (IdList){0};
+    int current_id = scan->table->current_schema_id;
+    bool names_snapshot = member_present(request, "snapshot-id");
+    bool wants_written = member_bool_or(request, "use-snapshot-schema", false) &&
+                         (names_snapshot || scan->is_incremental) && written_id != current_id;
+    bool may_mean_either =
+        wants_written && names_snapshot && last->id == scan->table->current_snapshot_id;
+    bool prefers_written = may_mean_either ? selects_former_name(scan, request) : wants_written;
+    ids[0] = prefers_written ? written_id : current_id;
+    ids[1] = prefers_written ? current_id : written_id;
+    return (IdList){ids, may_mean_either ? 2 : 1};
+}
+
+static void add_stats_fields(Binder *binder, const Node *request, Buffer *ids)
+{
+    Node array = node_member(request, "stats-fields");
+    size_t count = node_length_or_0(&array);
+    for (size_t i = 0; i < count && task_ok(request->task); i++) {
+        Node name = node_item(&array, i);
+        const Field *field = binder_find(binder, &name, node_text(&name));
+        if (field)
+            buffer_append_item(ids, &(int64_t){field->id});
+    }
+}
+
+/* Widens the scan by what the request means in this schema. */
+static bool bind_names(Scan *scan, const Node *request, const Schema *schema, Buffer *stats_ids)
+{
+    Binder binder = {.schema = schema,
+                     .written = scan->written_schema,
+                     .ignores_case = !member_bool_or(request, "case-sensitive", true)};
+    Node node = node_member(request, "filter");
+    const Filter *filter = filter_parse(&binder, &node);
+    size_t size_before = stats_ids->size;
+    add_stats_fields(&binder, request, stats_ids);
+    if (!task_ok(scan->task)) {
+        stats_ids->size = size_before;
         return false;
     }
-    scan->schema = scan->current_schema;
+    scan->filter = filter_or(scan->task, scan->filter, filter);
+    scan->schema_ids.items[scan->schema_ids.count++] = schema->id;
     return true;
+}
+
+/* It is enough that the request makes sense in one of them. */
+static bool bind_in_each(Scan *scan, const Node *request, IdList schema_ids)
+{
+    Task *task = scan->task;
+    Buffer stats_ids = buffer_new(&task->arena);
+    scan->filter = &filter_false;
+    scan->schema_ids.items = task_alloc(task, schema_ids.count, sizeof(int64_t));
+    for (size_t i = 0; i < schema_ids.count && task_ok(task); i++) {
+        const Schema *schema = open_schema(scan, schema_ids.items[i]);
+        if (!schema)
+            return fail(task, ERR_BAD_REQUEST, "The table has no schema %lld",
+                        (long long)schema_ids.items[i]);
+        bool has_other = i + 1 < schema_ids.count || scan->schema_ids.count > 0;
+        if (!bind_names(scan, request, schema, &stats_ids) && has_other)
+            task_catch(task, ERR_BAD_REQUEST);
+    }
+    scan->stats_ids =
+        (IdList){BUFFER_ITEMS(&stats_ids, int64_t), BUFFER_COUNT(&stats_ids, int64_t)};
+    ids_sort_as_set(&scan->stats_ids);
+    return task_ok(task);
 }
 
 /* Neither changes which files match. PyIceberg selects by the names of another schema. */
@@ -128,7 +153,7 @@ static void check_hints(const Node *request)
     member_long_or(request, "min-rows-requested", 0);
 }
 
-Scan *scan_parse(const Node *request, const Metadata *table, int64_t schema_id)
+Scan *scan_parse(const Node *request, const Metadata *table, IdList schema_ids)
 {
     Task *task = request->task;
     Scan *scan = task_alloc(task, 1, sizeof *scan);
@@ -144,12 +169,15 @@ Scan *scan_parse(const Node *request, const Metadata *table, int64_t schema_id)
         .specs = buffer_new(&task->arena),
     };
     const Entry *last = NULL;
-    if (!scan_choose_snapshots(scan, request, &last) ||
-        !choose_schema(scan, request, last, schema_id))
+    if (!scan_choose_snapshots(scan, request, &last))
         return NULL;
+    int written_id = open_written_schema(scan, last);
+    if (schema_ids.count == 0)
+        schema_ids = choose_schemas(scan, request, last, written_id);
+    bind_in_each(scan, request, schema_ids);
 
-    if (schema_id != NOT_GIVEN || !bind_current_names(scan, request, last))
-        bind_names(scan, request, scan->schema);
+    Node filter = node_member(request, "filter");
+    scan->residual = filter.json ? json_render(task, filter.json) : span_of("true");
     check_hints(request);
     return task_ok(task) ? scan : NULL;
 }
@@ -170,6 +198,12 @@ json_t *scan_pinned_request(const Scan *scan, const Node *request)
     return pinned;
 }
 
+static bool is_known_to_client(Scan *scan, int column_id)
+{
+    const Schema *named = open_schema(scan, scan->schema_ids.items[0]);
+    return schema_field(named, column_id) || schema_field(scan->current_schema, column_id);
+}
+
 static bool type_fields(Scan *scan, const PartitionSpec *spec, ScanSpec *typed)
 {
     Task *task = scan->task;
@@ -181,8 +215,7 @@ static bool type_fields(Scan *scan, const PartitionSpec *spec, ScanSpec *typed)
         const Field *source = scan_field(scan, transform->source_id);
         types[i] = transform_result_type(transform, source ? &source->type : NULL);
         typed->is_hidden[i] = transform_result_type(transform, NULL)->kind == TYPE_UNKNOWN &&
-                              !schema_field(scan->schema, transform->source_id) &&
-                              !schema_field(scan->current_schema, transform->source_id);
+                              !is_known_to_client(scan, transform->source_id);
         buffer_append_text(&signature, task_format(task, "%d:%d:%d,", spec->fields[i].id,
                                                    transform->kind, types[i]->kind));
     }

@@ -27,7 +27,8 @@ typedef struct {
     bool is_incremental;
     Map appends; /* the ids of the snapshots, if so */
 
-    const Schema *schema; /* that the names in the request are from */
+    IdList schema_ids; /* one or two, in which the request's names were found */
+    const Schema *written_schema;
     const Schema *current_schema;
     const Filter *filter;
     Span residual; /* JSON */
@@ -40,8 +41,8 @@ typedef struct {
     Buffer specs;
 } Scan;
 
-/* It lives in the request's task. With `schema_id` NOT_GIVEN, the request chooses the schema. */
-Scan *scan_parse(const Node *request, const Metadata *table, int64_t schema_id);
+/* It lives in the request's task. Without `schema_ids`, the request chooses them. */
+Scan *scan_parse(const Node *request, const Metadata *table, IdList schema_ids);
 
 /* A request that gives the same files, whatever is committed to the table meanwhile. */
 json_t *scan_pinned_request(const Scan *scan, const Node *request);

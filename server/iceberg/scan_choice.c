@@ -65,10 +65,9 @@ bool manifest_may_delete_from(const ScanSpec *spec, const ListedManifest *listed
     const PartitionType *type = &spec->type;
     if (listed->is_empty || listed->manifest.sequence_number < data->sequence_number)
         return false;
-    if (partition_spec_is_unpartitioned(type->spec))
-        return true;
+    /* Global deletes have another spec. So do DuckDB's for a file from before a change of spec. */
     if (type->spec->id != data->spec_id)
-        return false;
+        return true;
     for (size_t i = 0; has_summaries(spec, listed) && i < type->spec->count; i++) {
         Extent summary = listed_extent(listed, i, type->types[i]->kind);
         Extent value = extent_of_partition_value(&data->partition[i]);

@@ -87,20 +87,16 @@ bool scan_file_read(Task *task, const ContentFile *entry, const Manifest *manife
     };
     if (!values[ENTRY_RECORDS].present || !values[ENTRY_SIZE].present)
         return fail(task, ERR_BAD_REQUEST, "an entry lacks its count of records or its size");
-    if (values[ENTRY_REFERENCED_FILE].present)
+    /* DuckDB writes an empty path for none. */
+    if (values[ENTRY_REFERENCED_FILE].bytes.size > 0)
         manifest_read_path(task, values[ENTRY_REFERENCED_FILE].bytes, &file->referenced_file);
     return task_ok(task) && check_deletes(task, file);
 }
 
-static Span copy_bytes(Arena *arena, Span bytes)
-{
-    const char *copy = bytes.data ? arena_copy_text(arena, bytes) : NULL;
-    return (Span){copy, copy ? bytes.size : 0};
-}
-
 static IdList copy_ids(Arena *arena, IdList ids)
 {
-    Span copy = copy_bytes(arena, (Span){(const char *)ids.items, ids.count * sizeof(int64_t)});
+    Span copy =
+        arena_copy_bytes(arena, (Span){(const char *)ids.items, ids.count * sizeof(int64_t)});
     return (IdList){(int64_t *)(void *)copy.data, copy.size / sizeof(int64_t)};
 }
 
@@ -110,7 +106,7 @@ static const Datum *copy_partition(Arena *arena, const ScanFile *file)
     for (size_t i = 0; values && i < file->partition_size; i++) {
         values[i] = file->partition[i];
         if (values[i].kind == DATUM_BYTES)
-            values[i].bytes = copy_bytes(arena, values[i].bytes);
+            values[i].bytes = arena_copy_bytes(arena, values[i].bytes);
     }
     return values;
 }
@@ -118,10 +114,10 @@ static const Datum *copy_partition(Arena *arena, const ScanFile *file)
 ScanFile scan_file_copy(Arena *arena, const ScanFile *file)
 {
     ScanFile copy = *file;
-    copy.stats = copy_bytes(arena, file->stats);
+    copy.stats = arena_copy_bytes(arena, file->stats);
     copy.partition = copy_partition(arena, file);
     copy.location = arena_copy_text(arena, span_of(file->location));
-    copy.key_metadata = copy_bytes(arena, file->key_metadata);
+    copy.key_metadata = arena_copy_bytes(arena, file->key_metadata);
     copy.split_offsets = copy_ids(arena, file->split_offsets);
     copy.equality_ids = copy_ids(arena, file->equality_ids);
     if (file->referenced_file)
@@ -141,6 +137,8 @@ const char *scan_file_target(Arena *arena, const ScanFile *deletes)
     if (deletes->referenced_file)
         return deletes->referenced_file;
     ColumnStats paths = stats_find(deletes->stats, DELETED_PATH_FIELD_ID);
+    if (!paths.lower.data)
+        paths = stats_find(deletes->stats, DUCKDB_DELETED_PATH_FIELD_ID);
     bool is_one = paths.lower.size > 0 && span_equal(paths.lower, paths.upper);
     return is_one ? arena_copy_text(arena, paths.lower) : NULL;
 }

@@ -6,7 +6,8 @@
 
 /* The column of a position delete file that has the paths of data files. */
 enum {
-    DELETED_PATH_FIELD_ID = 2147483546
+    DELETED_PATH_FIELD_ID = 2147483546,
+    DUCKDB_DELETED_PATH_FIELD_ID = 2147483646
 };
 
 /* A spec, with the type of each of its fields' values. */

@@ -5,19 +5,27 @@
 
 enum {
     USUAL_TASK_SIZE = 400,
-    COLUMN_STATS_SIZE = 100
+    COLUMN_STATS_SIZE = 100,
+    MOST_DELETE_REFERENCES = 500000
 };
 
 ScanPage page_new(Scan *scan)
 {
-    return (ScanPage){scan, buffer_new(&scan->task->arena), buffer_new(&scan->task->arena), 0};
+    Arena *arena = &scan->task->arena;
+    return (ScanPage){.scan = scan, .tasks = buffer_new(arena), .deletes = buffer_new(arena)};
 }
 
-bool page_add(ScanPage *page, const ScanFile *file)
+void page_end_at(ScanPage *page, ScanPlace place)
+{
+    page->has_rest = true;
+    page->rest = place;
+}
+
+bool page_add(ScanPage *page, const ScanFile *file, ScanPlace place)
 {
     const Scan *scan = page->scan;
     Arena *arena = &scan->task->arena;
-    ScanTask task = {scan_file_copy(arena, file), NULL, buffer_new(arena), NO_FILE};
+    ScanTask task = {scan_file_copy(arena, file), place, NULL, buffer_new(arena), NO_FILE};
     buffer_append_item(&page->tasks, &task);
     page->size += USUAL_TASK_SIZE + scan->residual.size + scan->stats_ids.count * COLUMN_STATS_SIZE;
     return task_ok(scan->task);
@@ -106,8 +114,16 @@ bool page_attach_deletes(ScanPage *page, const Decoded *manifest)
 {
     Task *task = page->scan->task;
     Attaching attaching = {page, manifest, map_new(&task->arena)};
+    size_t references = 0;
     for (size_t i = 0; i < page_count(page) && task_ok(task); i++) {
-        attach_to_task(&attaching, &BUFFER_ITEMS(&page->tasks, ScanTask)[i]);
+        ScanTask *next = &BUFFER_ITEMS(&page->tasks, ScanTask)[i];
+        if (references > MOST_DELETE_REFERENCES) {
+            page_end_at(page, next->place);
+            page->tasks.size = i * sizeof *next;
+            break;
+        }
+        attach_to_task(&attaching, next);
+        references += BUFFER_COUNT(&next->deletes, size_t);
         if (clock_ticks() > task->deadline)
             return fail(task, ERR_UNAVAILABLE,
                         "Matching delete files to data files took longer than --request-timeout; "

@@ -1,5 +1,6 @@
 """Scan planning through its routes. tests/engines holds it against Java's own planner."""
 
+import json
 import struct
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from support.manifests import avro
 from support.metrics import Scrape
 from support.scans import (
+    BY_REGION,
     COLUMNS,
     DELETED,
     DELETED_PATH,
@@ -153,6 +155,33 @@ def test_equality_deletes_are_judged_by_their_key_columns_alone(sales):
     assert sales.deletes(where("gt", "id", 5)) == {"low": [], "high": []}
 
 
+def test_what_duckdb_writes_loses_no_file_and_no_delete(sales):
+    without_bounds = {"partitions": [{"contains_null": True}]}
+    sales.manifest(data("a", referenced_data_file=""), data("b", None), **without_bounds)
+    sales.commit()
+    sales.manifest(positions("for-north"), **without_bounds)
+    sales.commit()
+    assert sales.deletes(where("eq", "region", "north")) == {"a": ["for-north"]}
+
+    by_both = BY_REGION["fields"] + [{"name": "b", "source-id": 1, "transform": "bucket[2]"}]
+    sales.change(update("add-spec", "spec", {"fields": by_both}))
+    sales.spec_id, sales.partition = 1, [*sales.partition, optional("b", "int", 1001)]
+    under_new_spec = positions("for-a", "south", **bounds(2147483646, b"a", b"a"))
+    sales.commit([under_new_spec, vector("for-b", "b", "south")])
+    assert sales.deletes() == {"a": ["for-a", "for-north"], "b": ["for-b"]}
+
+
+def test_many_deletes_make_short_pages(sales):
+    files = [f"{number:03}" for number in range(900)]
+    sales.commit(*[[data(name) for name in files[start : start + 450]] for start in (0, 450)])
+    sales.commit(*[[equality(f"{half}-{number}") for number in range(500)] for half in "ab"])
+    pages = sales.pages(sales.post().expect(200))
+    assert len(pages[0]["file-scan-tasks"]) == 501
+    tasks = [task for page in pages for task in page["file-scan-tasks"]]
+    assert names(tasks) == files
+    assert {len(task["delete-file-references"]) for task in tasks} == {1000}
+
+
 def test_row_ids_are_inherited(local):
     sales = ScanTable(local, **V3)
     gone = data("gone", entry={"status": DELETED})
@@ -182,6 +211,34 @@ def test_the_current_snapshot_takes_the_current_names_first(sales):
 
     sales.set_columns(*COLUMNS[1:], COLUMNS[0] | {"id": 4, "required": False})
     assert sales.files(where("is-null", "id"), **pinned) == ["a", "b"]
+
+
+def test_a_name_of_both_schemas_of_the_current_snapshot_may_mean_either(sales):
+    def file(name, key, amount):
+        stats = pairs({1: struct.pack("<q", key), 3: struct.pack("<d", amount)})
+        return data(name, lower_bounds=stats, upper_bounds=stats)
+
+    sales.commit([file("a", 1, 5), file("b", 5, 1), file("c", 2, 2)], **{"schema-id": 0})
+    sales.set_columns(COLUMNS[0] | {"name": "key"}, COLUMNS[1], COLUMNS[2] | {"name": "id"})
+    pinned = {"snapshot_id": 1, "use_snapshot_schema": True}
+    assert sales.files(where("eq", "id", 5), **pinned) == ["a", "b"]
+    assert sales.files(where("eq", "key", 1), **pinned) == ["a"]
+    assert sales.files(where("gt", "amount", 2), **pinned) == ["a"]
+
+
+def test_a_column_that_a_replace_has_retyped_prunes_nothing_in_older_snapshots(sales):
+    first = sales.commit([data("a", ids=(5, 5))], **{"schema-id": 0})
+    sales.set_columns(COLUMNS[0] | {"type": "double"}, *COLUMNS[1:])
+    assert sales.files(where("eq", "id", 5), snapshot_id=first) == ["a"]
+
+
+def test_a_partition_that_was_a_date_is_its_midnight(local):
+    columns = [COLUMNS[0], COLUMNS[1] | {"type": "timestamp"}]
+    sales = ScanTable(local, schema={"type": "struct", "fields": columns})
+    sales.partition = [optional("region", "int", 1000)]
+    sales.commit([data("a", 1), data("b", 2)])
+    [task] = sales.tasks(where("eq", "region", "1970-01-02T00:00:00"))
+    assert task["data-file"]["partition"] == ["1970-01-02T00:00:00.000000"]
 
 
 def test_the_partition_value_of_a_dropped_column_is_null(sales):
@@ -260,14 +317,15 @@ def test_a_bad_request_names_the_cause(sales, request_body, cause):
 
 def test_a_damaged_file_fails_the_plan_and_never_shortens_it(sales):
     listed = sales.manifest(data("a"))
+    sales.commit()
     sales.commit(summary={"operation": "append", "total-data-files": "1"})
     file, listing = local_path(listed["manifest_path"]), local_path(sales.listing)
     whole_list = listing.read_bytes()
     listing.write_bytes(avro(LIST_SCHEMA, []))
     sales.post().expect_error(422, containing="it is cut short")
+    sales.post(start_snapshot_id=1, end_snapshot_id=2).expect_error(422, containing="cut short")
 
-    listing = sales.lake.put(sales.table, whole_list)
-    sales.commit(**{"manifest-list": listing})
+    listing.write_bytes(whole_list)
     whole = file.read_bytes()
     header_size = whole.index(whole[-16:]) + 16
     for size in (header_size, len(whole) - 1):
@@ -304,6 +362,20 @@ def test_another_table_s_manifests_are_not_read_even_from_the_cache(local):
     mine.post().expect_error(422, containing="outside the table's locations")
     mine.commit(**{"manifest-list": secret.listing})
     mine.post().expect_error(422, containing="outside the table's locations")
+
+
+def test_an_allowed_location_opens_only_what_no_other_table_has(own_local, tmp_path):
+    allowed = f"file://{tmp_path}/allowed"
+    own_local.use(own_local.deployment.start("--allow-location", allowed))
+    secret = ScanTable(own_local, "secret", location=f"{allowed}/secret")
+    secret.commit([data("hidden")])
+    mine = ScanTable(own_local, "mine")
+    mine.commit(**{"manifest-list": secret.listing})
+    mine.post().expect_error(422, containing="is another table's")
+
+    mine.table.location = f"{allowed}/free"
+    mine.commit([data("a")])
+    assert mine.files() == ["a"]
 
 
 @pytest.fixture
@@ -363,6 +435,22 @@ def test_a_long_filter_makes_short_pages_and_a_short_id(sales):
     path = f"{sales.path}/plan/{plan['plan-id']}"
     sales.client.get(path).expect_error(404, containing="is given only once")
     sales.client.delete(path).expect(204)
+
+
+def test_a_filter_that_plans_can_be_redeemed(paged):
+    deep = where("gt-eq", "id", 0)
+    for _ in range(2044):
+        deep = f'{{"type":"not","child":{deep}}}'.replace("'", '"')
+    body = f'{{"filter":{deep}}}'.encode()
+    answer = paged.client.post(f"{paged.path}/plan", body)
+    assert answer.status == 200
+    task = json.loads(b"[" + answer.body.rpartition(b'"plan-tasks":[')[2][:-1])[0]
+    assert paged.redeem(task).status == 200
+
+    options = ["--plan-page-size", "7", "--max-body-size", "1KiB"]
+    paged.client = paged.lake.deployment.start(*options).connect()
+    long = {"type": "not-in", "term": "region", "values": ["x"] * 180}
+    paged.post(long).expect_error(413, containing="The filter is too long")
 
 
 def test_the_cache_saves_reads_and_keeps_to_its_budget(paged):

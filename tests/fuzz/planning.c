@@ -78,7 +78,7 @@ Scan *planning_begin(Task *task)
     const char *text =
         task_format(task, "{\"filter\":%s,\"stats-fields\":[\"long\",\"string\"]}", filter);
     Node request = node_root(task, json_parse(task, span_of(text), "The request"), "");
-    Scan *scan = scan_parse(&request, the_table(task), NOT_GIVEN);
+    Scan *scan = scan_parse(&request, the_table(task), (IdList){0});
     require(scan);
     scan->residual = span_of("true");
     return scan;
@@ -107,7 +107,7 @@ static void measure_summaries(const ScanSpec *spec, const ListedManifest *listed
 
 bool planning_take_list(Scan *scan, const AvroSource *source, size_t *count)
 {
-    const Decoded *list = kept(scan->task, decoded_list(scan->task, source, NOT_GIVEN));
+    const Decoded *list = kept(scan->task, decoded_list(scan->task, source, NOT_GIVEN, true));
     if (!list)
         return false;
     *count = BUFFER_COUNT(&list->manifests, ListedManifest);
@@ -117,7 +117,7 @@ bool planning_take_list(Scan *scan, const AvroSource *source, size_t *count)
                               &BUFFER_ITEMS(&list->manifests, ListedManifest)[i]);
     }
 
-    const Decoded *added = kept(scan->task, decoded_list(scan->task, source, 7));
+    const Decoded *added = kept(scan->task, decoded_list(scan->task, source, 7, true));
     require(!added || added->manifests.size <= list->manifests.size);
     return added;
 }
@@ -169,7 +169,7 @@ bool planning_take_manifest(Scan *scan, const AvroSource *source, const Manifest
         const ScanFile *entry = &BUFFER_ITEMS(&decoded->files, ScanFile)[i];
         ScanFile file = manifest->has_deletes ? data_file_for(task, entry) : *entry;
         scan_needs_data_file(scan, spec, &file);
-        page_add(&page, &file);
+        page_add(&page, &file, (ScanPlace){0});
     }
     return (!manifest->has_deletes || page_attach_deletes(&page, decoded)) && render(task, &page);
 }

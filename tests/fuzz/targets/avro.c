@@ -90,7 +90,7 @@ static bool name_partition(Task *task, const ContentFile *file, void *context)
 /* Planning may refuse more than the other readers do, but must never see fewer files. */
 static bool plan_manifest(Scan *scan, const AvroSource *source, Manifest manifest, size_t count)
 {
-    Layout layout = {scan_spec(scan, manifest.spec_id)->type.spec, scan->schema};
+    Layout layout = {scan_spec(scan, manifest.spec_id)->type.spec, scan->current_schema};
     size_t planned;
     if (!manifest_read_entries(scan->task, source, &manifest, layout.spec,
                                &(ContentVisitor){name_partition, &layout}) ||

@@ -70,7 +70,7 @@ static bool read_row(Task *task, Span text, const Scan *scan, const PartitionSpe
 {
     Node object = node_root(task, json_parse(task, text, "The row"), "row");
     for (int id = 1; id <= (int)COUNT_OF(types) && task_ok(task); id++) {
-        const Field *column = schema_field(scan->schema, id);
+        const Field *column = schema_field(scan->current_schema, id);
         Node value = node_member(&object, column->name);
         if (value.json && datum_parse(&value, &column->type, &row->columns[id]) &&
             !fits(&column->type, &row->columns[id]))
@@ -78,7 +78,7 @@ static bool read_row(Task *task, Span text, const Scan *scan, const PartitionSpe
     }
     for (size_t i = 0; i < spec->count && task_ok(task); i++) {
         const Transform *transform = &spec->fields[i].transform;
-        TypeKind source = schema_field(scan->schema, transform->source_id)->type.kind;
+        TypeKind source = schema_field(scan->current_schema, transform->source_id)->type.kind;
         row->partition[i] = transformed(transform, source, row, transform->source_id);
     }
     return task_ok(task);
@@ -138,11 +138,11 @@ static Extent measure_value(const Term *term, const void *values)
 
 static void require_tickets(const Scan *scan, const Node *request, const Row *row)
 {
-    Redeemed redeemed;
+    PlanOrder order;
     const char *ticket = plan_task_new(scan, request, (Stretch){1, 2, 3});
-    require(plan_task_redeem(scan->task, scan->table, ticket, &redeemed));
-    require(redeemed.stretch.file == 2 && span_equal(redeemed.scan->residual, scan->residual));
-    require(passes(redeemed.scan->filter, row) == passes(scan->filter, row));
+    require(plan_task_redeem(scan->task, scan->table, ticket, &order));
+    require(order.stretch.file == 2 && span_equal(order.scan->residual, scan->residual));
+    require(passes(order.scan->filter, row) == passes(scan->filter, row));
     require(plan_id_check(scan->task, scan->table, plan_id_new(scan, request)));
 }
 
@@ -150,7 +150,7 @@ static bool read_scan(Task *task, Span input)
 {
     const Metadata *table = the_table(task);
     Node request = node_root(task, json_parse(task, span_of(fuzz_line(task, &input)), "It"), "");
-    Scan *scan = task_ok(task) ? scan_parse(&request, table, NOT_GIVEN) : NULL;
+    Scan *scan = task_ok(task) ? scan_parse(&request, table, (IdList){0}) : NULL;
     const ScanSpec *spec = scan ? scan_spec(scan, 0) : NULL;
     Row row = {0};
     if (!spec || !read_row(task, input, scan, spec->type.spec, &row))
@@ -169,8 +169,8 @@ static bool read_scan(Task *task, Span input)
 
 static bool read_ticket(Task *task, Span input)
 {
-    Redeemed redeemed;
-    return plan_task_redeem(task, the_table(task), fuzz_line(task, &input), &redeemed);
+    PlanOrder order;
+    return plan_task_redeem(task, the_table(task), fuzz_line(task, &input), &order);
 }
 
 TARGET("expressions", {"scan", read_scan}, {"plan task", read_ticket})

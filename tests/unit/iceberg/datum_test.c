@@ -115,6 +115,8 @@ START_TEST(constants_are_read_as_clients_write_them)
         {"int", "'-12'", "-12"},
         {"int", "5.0", "5"},
         {"int", "5.5", "null"},
+        {"long", "9007199254740993.0", "null"},
+        {"decimal(20,2)", "12345678901234.567", "null"},
         {"float", "0.1", "0.10000000149011612"},
         {"float", "1e39", "null"},
         {"double", "3", "3.0"},

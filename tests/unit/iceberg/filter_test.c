@@ -26,7 +26,8 @@ static const Schema *the_schema(void)
 static const Filter *try_bind(const char *text, bool ignores_case)
 {
     Node node = parsed(text);
-    const Filter *filter = filter_parse(&(Binder){the_schema(), ignores_case, {0}}, &node);
+    const Filter *filter =
+        filter_parse(&(Binder){.schema = the_schema(), .ignores_case = ignores_case}, &node);
     return task_ok(task) ? filter : NULL;
 }
 
@@ -249,6 +250,7 @@ START_TEST(a_filter_that_makes_no_sense_is_refused)
         {"{'type':'and','left':true}", "right: is missing"},
         {"{'type':'eq','term':'n','value':null}", "value: is required"},
         {"{'type':'in','term':'n','values':[null]}", "values[0]: a constant is required"},
+        {"{'type':'eq','term':'n','value':{'type':'bogus','value':1}}", "must be a constant"},
         {"{'type':'is-nan','term':'n'}", "is-nan cannot test 'n', of the type int"},
         {"{'type':'starts-with','term':'n','value':1}", "starts-with cannot test"},
         {"{'type':'eq','term':'tags','value':1}", "eq cannot test 'tags'"},

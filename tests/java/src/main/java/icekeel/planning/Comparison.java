@@ -78,7 +78,7 @@ final class Comparison {
     checkResidual(data, ours);
     FileScanTask javas = java.task(data);
     if (javas == null) {
-      fault("the server keeps a file that Java drops", data);
+      excuse(obstacles.ofExtraFile(), "the server keeps a file that Java drops", data);
       return;
     }
     Map<String, Object> expected = expectedOf(javas.file());

@@ -5,6 +5,7 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Recognises the scans whose plan Java's client cannot get or use, whatever a server answers. */
 record Obstacles(Table table, Scan scan) {
@@ -25,6 +26,22 @@ record Obstacles(Table table, Scan scan) {
       return Departure.DROPPED_SOURCE;
     }
     return null;
+  }
+
+  /** The departure by which the server may keep any file of this scan, or null. */
+  Departure ofExtraFile() {
+    if (scan.source().kind() != Scan.Kind.PINNED) {
+      return null;
+    }
+    Schema then = table.schemas().get(table.currentSnapshot().schemaId());
+    boolean hasTwoMeanings =
+        scan.filter().leaves().stream()
+            .anyMatch(
+                leaf -> {
+                  NestedField old = then.findField(table.schema().findColumnName(leaf.id()));
+                  return old != null && old.fieldId() != leaf.id();
+                });
+    return hasTwoMeanings ? Departure.EITHER_SCHEMA : null;
   }
 
   /** The departure that spoils the residual of a file's task, or null. */
