@@ -11,7 +11,10 @@ LIBRARIES := libmicrohttpd gnutls jansson libpq libcrypto zlib libxxhash inih uu
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-FLAGS_ := -fstack-protector-strong -D_FORTIFY_SOURCE=2
+BRANCH_GUARD_x86_64 := -fcf-protection=full
+BRANCH_GUARD_aarch64 := -mbranch-protection=standard
+FLAGS_ := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong -fstack-clash-protection \
+	$(BRANCH_GUARD_$(shell uname -m)) -fno-strict-aliasing -fno-delete-null-pointer-checks
 FLAGS_address := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_thread := -fsanitize=thread
 # Only gcc defines this name by itself.
@@ -19,8 +22,9 @@ FLAGS_fuzzer := $(FLAGS_address) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS_
 # Expanded late: the packages may be installed by this very run of make.
 INCLUDES = -std=c11 -D_GNU_SOURCE -Iserver -I$(BUILD)/generated \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-COMPILE = $(CC) $(INCLUDES) $(WARNINGS) $(FLAGS_$(SANITIZE)) -pthread $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(FLAGS_$(SANITIZE)) -pthread $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS)
+COMPILE = $(CC) $(INCLUDES) $(WARNINGS) $(FLAGS_$(SANITIZE)) -fPIE -pthread $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(FLAGS_$(SANITIZE)) -pie -pthread $(CFLAGS) -Wl,-z,relro,-z,now,-z,noexecstack \
+	$(LDFLAGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 SOURCES := $(wildcard server/*/*.c)

@@ -33,5 +33,12 @@ CREATE UNIQUE INDEX permission_once ON icekeel.permission (principal_id, privile
     WHERE dropped_at IS NULL;
 CREATE INDEX permission_function ON icekeel.permission (function_id);
 
-CREATE TRIGGER restamp AFTER UPDATE OF dropped_at ON icekeel.function
-    EXECUTE FUNCTION icekeel.restamp();
+CREATE OR REPLACE FUNCTION icekeel.restamp_function() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE icekeel.policy SET stamp = gen_random_uuid()
+        WHERE only_row AND EXISTS (SELECT FROM icekeel.permission WHERE function_id = NEW.id);
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER restamp AFTER UPDATE OF namespace_id, name, dropped_at ON icekeel.function
+    FOR EACH ROW EXECUTE FUNCTION icekeel.restamp_function();

@@ -82,7 +82,7 @@ static bool take_folder(Task *task, PrivatePostgres *postgres)
 /* Debian keeps each version's programs off the PATH. A database needs the version that made it. */
 static const char *find_programs(Task *task, const PrivatePostgres *postgres)
 {
-    char version[16] = "*";
+    char version[16] = "[1-9][0-9]"; /* those before 10 would sort last */
     FILE *file = fopen(inside(task, postgres, "data/PG_VERSION"), "re");
     if (file) {
         if (fgets(version, sizeof version, file))
