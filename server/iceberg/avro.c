@@ -24,7 +24,8 @@ typedef struct {
     size_t fetched;
     bool at_end;
 
-    const AvroType *type;
+    AvroSchema schema;
+    bool is_from_java;
     AvroCodec codec;
     char sync[SYNC_SIZE];
 } Reader;
@@ -107,11 +108,12 @@ static bool read_header_entry(Reader *reader)
     if (!read_sized(reader, LARGEST_HEADER_ENTRY, 0, &key))
         return false;
     bool is_schema = span_equal(key, span_of("avro.schema"));
+    reader->is_from_java |= span_equal(key, span_of("iceberg.schema"));
     bool is_codec = span_equal(key, span_of("avro.codec"));
     if (!read_sized(reader, is_schema ? LARGEST_SCHEMA : LARGEST_HEADER_ENTRY, 0, &value))
         return false;
-    if (is_schema && !reader->type)
-        reader->type = avro_type_parse(reader->task, value, reader->query);
+    if (is_schema && !reader->schema.plain)
+        avro_schema_parse(reader->task, value, reader->query, &reader->schema);
     if (is_codec)
         reader->codec = avro_codec_named(reader->task, value);
     return task_ok(reader->task);
@@ -144,14 +146,23 @@ static bool read_header(Reader *reader)
     if (!read_header_entries(reader) || !read_fixed(reader, SYNC_SIZE, &bytes))
         return false;
     memcpy(reader->sync, bytes.data, SYNC_SIZE);
-    return reader->type || fail(reader->task, ERR_BAD_REQUEST, "it has no schema");
+    return reader->schema.plain || fail(reader->task, ERR_BAD_REQUEST, "it has no schema");
 }
 
-static bool visit_record(Task *outer, const Reader *reader, Span *input, AvroValue *values)
+/* Nothing in the file says which form it has, and older releases of Java wrote the plain one. */
+static const AvroType *type_of_block(const Reader *reader, Span block, int64_t count)
 {
-    const AvroQuery *query = reader->query;
+    const AvroType *with_lengths = reader->is_from_java ? reader->schema.with_lengths : NULL;
+    while (with_lengths && count > 0 && avro_take_value(&block, with_lengths, NULL))
+        count--;
+    return with_lengths && count == 0 && block.size == 0 ? with_lengths : reader->schema.plain;
+}
+
+static bool visit_record(Task *outer, const AvroQuery *query, const AvroType *type, Span *input,
+                         AvroValue *values)
+{
     memset(values, 0, query->field_count * sizeof *values);
-    if (!avro_take_value(input, reader->type, values))
+    if (!avro_take_value(input, type, values))
         return fail(outer, ERR_BAD_REQUEST, "a record is cut short, or does not fit the schema");
     Task task;
     task_begin_inner(&task, outer);
@@ -169,9 +180,10 @@ static bool visit_block(Task *task, const Reader *reader, Span block, int64_t co
     if (count < 0 || (uint64_t)count > block.size)
         return fail(task, ERR_BAD_REQUEST, "a block of %zu bytes declares %lld records", block.size,
                     (long long)count);
+    const AvroType *type = type_of_block(reader, block, count);
     for (; count > 0; count--) {
         if ((count % RECORDS_BETWEEN_CHECKS == 0 && !source->keep_going(task, source->context)) ||
-            !visit_record(task, reader, &block, values))
+            !visit_record(task, reader->query, type, &block, values))
             return false;
     }
     return block.size == 0 ||

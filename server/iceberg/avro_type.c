@@ -10,6 +10,7 @@ enum {
 
 typedef enum {
     AVRO_FIXED,
+    AVRO_FIXED_WITH_LENGTH,
     AVRO_NUMBER,
     AVRO_BYTES,
     AVRO_RECORD,
@@ -52,6 +53,8 @@ typedef struct {
     const AvroQuery *query;
     Map names; /* to places in `named` */
     Buffer named;
+    bool expects_lengths;
+    bool has_bare_fixed; /* which is neither a decimal nor a UUID */
 } Parser;
 
 static const AvroType *parse_type(Parser *parser, const json_t *json, int depth);
@@ -150,11 +153,15 @@ static const AvroType *parse_collection(Parser *parser, AvroKind kind, const jso
     return type && add_member(parser, type, items, NOT_WANTED, depth) ? type : NULL;
 }
 
-static const AvroType *parse_fixed(Parser *parser, const json_t *size)
+static const AvroType *parse_fixed(Parser *parser, const json_t *json)
 {
+    const json_t *size = json_object_get(json, "size");
     if (!json_is_integer(size) || json_integer_value(size) < 0)
         return refuse(parser, "has a fixed without a size", "");
-    AvroType *type = new_type(parser, AVRO_FIXED, 0);
+    bool is_bare = !json_object_get(json, "logicalType");
+    parser->has_bare_fixed |= is_bare;
+    AvroType *type = new_type(
+        parser, is_bare && parser->expects_lengths ? AVRO_FIXED_WITH_LENGTH : AVRO_FIXED, 0);
     if (type)
         type->size = json_integer_value(size);
     return type;
@@ -173,7 +180,7 @@ static const AvroType *parse_object(Parser *parser, const json_t *json, int dept
     if (text_equal(kind, "record"))
         type = parse_members(parser, AVRO_RECORD, json_object_get(json, "fields"), depth);
     else if (text_equal(kind, "fixed"))
-        type = parse_fixed(parser, json_object_get(json, "size"));
+        type = parse_fixed(parser, json);
     else if (text_equal(kind, "enum"))
         type = find_type(parser, "int");
     else
@@ -195,13 +202,24 @@ static const AvroType *parse_type(Parser *parser, const json_t *json, int depth)
                                 : refuse(parser, "lacks a type", "");
 }
 
-const AvroType *avro_type_parse(Task *task, Span schema, const AvroQuery *query)
+static Parser parser_new(Task *task, const AvroQuery *query, bool expects_lengths)
 {
-    Parser parser = {task, query, map_new(&task->arena), buffer_new(&task->arena)};
-    const AvroType *type = parse_type(&parser, json_parse(task, schema, "its schema"), 0);
-    if (type && type->kind != AVRO_RECORD)
-        return refuse(&parser, "is not a record with fields", "");
-    return task_ok(task) ? type : NULL;
+    return (Parser){task, query, map_new(&task->arena), buffer_new(&task->arena), expects_lengths,
+                    false};
+}
+
+bool avro_schema_parse(Task *task, Span text, const AvroQuery *query, AvroSchema *schema)
+{
+    const json_t *json = json_parse(task, text, "its schema");
+    Parser parser = parser_new(task, query, false);
+    *schema = (AvroSchema){parse_type(&parser, json, 0), NULL};
+    if (schema->plain && schema->plain->kind != AVRO_RECORD)
+        refuse(&parser, "is not a record with fields", "");
+    if (parser.has_bare_fixed) {
+        parser = parser_new(task, query, true);
+        schema->with_lengths = parse_type(&parser, json, 0);
+    }
+    return task_ok(task);
 }
 
 static bool take_fixed(Span *input, uint64_t size, Span *bytes)
@@ -278,6 +296,8 @@ static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue
     case AVRO_FIXED:
         own->number = type->size == 1 && input->size > 0 ? *input->data != 0 : 0;
         return !own->present || take_fixed(input, type->size, &own->bytes);
+    case AVRO_FIXED_WITH_LENGTH:
+        return avro_take_bytes(input, &own->bytes) && own->bytes.size == type->size;
     case AVRO_NUMBER:
         own->is_int = type->size == sizeof(int32_t);
         return avro_take_long(input, &own->number);

@@ -4,8 +4,14 @@
 #include "base/buffer.h"
 #include "iceberg/avro.h"
 
-/* NULL on failure. */
-const AvroType *avro_type_parse(Task *task, Span schema, const AvroQuery *query);
+typedef struct {
+    const AvroType *plain;
+    /* Iceberg's Java library may write its length before a value of Iceberg's type `fixed`, against
+     * Avro's rules. NULL if the schema has no such value. */
+    const AvroType *with_lengths;
+} AvroSchema;
+
+bool avro_schema_parse(Task *task, Span text, const AvroQuery *query, AvroSchema *schema);
 
 /* These take a value off the front of `input`, and return false if it is malformed. A value of a
  * parsed type takes at least one byte. */

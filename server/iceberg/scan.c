@@ -223,21 +223,6 @@ static bool type_fields(Scan *scan, const PartitionSpec *spec, ScanSpec *typed)
     return task_ok(task);
 }
 
-/* Java writes a length before such a value, which Avro has not, and nothing in a manifest says
- * so. Some of those files would read without an error, as other partitions. */
-static bool check_no_fixed(Task *task, const PartitionType *type)
-{
-    for (size_t i = 0; i < type->spec->count; i++) {
-        const PartitionField *field = &type->spec->fields[i];
-        if (type->types[i]->kind == TYPE_FIXED && field->transform.kind == TRANSFORM_IDENTITY)
-            return fail(task, ERR_UNPROCESSABLE,
-                        "The partition field '%.200s' is of a fixed type, which writers encode in "
-                        "two ways; plan this scan on the client",
-                        field->name);
-    }
-    return true;
-}
-
 static ScanSpec *open_spec(Scan *scan, int64_t spec_id)
 {
     Task *task = scan->task;
@@ -250,8 +235,7 @@ static ScanSpec *open_spec(Scan *scan, int64_t spec_id)
     Node node = entry_open(task, entry);
     const PartitionSpec *spec = partition_spec_parse(&node);
     ScanSpec *opened = task_alloc(task, 1, sizeof *opened);
-    if (!spec || !opened || !type_fields(scan, spec, opened) ||
-        !check_no_fixed(task, &opened->type))
+    if (!spec || !opened || !type_fields(scan, spec, opened))
         return NULL;
     opened->filter = filter_project(task, scan->filter, spec);
     return opened;

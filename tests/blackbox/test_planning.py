@@ -1,11 +1,13 @@
 """Scan planning through its routes. tests/engines holds it against Java's own planner."""
 
+import io
 import json
 import struct
 
+import fastavro
 import pytest
 
-from support.manifests import avro
+from support.manifests import SYNC, avro, block
 from support.metrics import Scrape
 from support.scans import (
     BY_REGION,
@@ -17,6 +19,7 @@ from support.scans import (
     ScanTable,
     bounds,
     data,
+    entry_schema,
     equality,
     names,
     optional,
@@ -261,12 +264,29 @@ def test_a_dropped_column_that_is_selected_keeps_its_partition_value(sales):
         assert task["data-file"]["partition"] == partition
 
 
-def test_a_partition_of_a_fixed_type_is_refused(local):
+@pytest.mark.parametrize(("by_java", "with_length"), [(True, True), (True, False), (False, False)])
+def test_a_fixed_partition_value_may_have_java_s_length_before_it(local, by_java, with_length):
     columns = [COLUMNS[0], COLUMNS[1] | {"type": "fixed[3]"}]
     sales = ScanTable(local, schema={"type": "struct", "fields": columns})
-    sales.partition = [optional("region", "bytes", 1000)]
-    sales.commit([data("as Java writes it", b"\xff\x80\xff")])
-    sales.post().expect_error(422, containing="'region' is of a fixed type")
+    fixed = [optional("region", {"type": "fixed", "name": "fixed_3", "size": 3}, 1000)]
+    entries = [data("a", b"\xff\x80\xff"), data("b", b"\x06\x00\x00")]
+    records = io.BytesIO()
+    written_as = entry_schema([optional("region", "bytes", 1000)] if with_length else fixed)
+    for entry in entries:
+        fastavro.schemaless_writer(records, written_as, entry)
+    header = avro(
+        entry_schema(fixed),
+        [],
+        "null",
+        sync_marker=SYNC,
+        metadata={"iceberg.schema": "{}"} if by_java else {},
+    )
+    location = local.put(sales.table, header + block(2, records.getvalue()))
+    sales.partition = fixed
+    sales.manifest(*entries, manifest_path=location, manifest_length=0)
+    sales.commit()
+    found = {t["data-file"]["file-path"]: t["data-file"]["partition"] for t in sales.tasks()}
+    assert found == {"a": ["FF80FF"], "b": ["060000"]}
 
 
 def test_an_incremental_scan_has_only_what_appends_added(sales):

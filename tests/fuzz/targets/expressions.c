@@ -30,9 +30,7 @@ static json_t *make_fields(Task *task, json_t *columns)
         for (size_t i = 0; i < COUNT_OF(transforms) && datum_kind_of(type.kind); i++) {
             Transform transform;
             require(transform_parse_name(&node, transforms[i], &transform));
-            /* Planning refuses a table with such a partition field. */
-            bool is_refused = type.kind == TYPE_FIXED && transform.kind == TRANSFORM_IDENTITY;
-            if (transform_accepts(&transform, &type) && !is_refused)
+            if (transform_accepts(&transform, &type))
                 json_array_append_new(fields,
                                       json_pack("{s:s, s:i, s:s}", "name",
                                                 task_format(task, "p%d_%zu", id, i), "source-id",

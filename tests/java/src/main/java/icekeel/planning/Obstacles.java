@@ -4,7 +4,6 @@ import java.util.Collection;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Recognises the scans whose plan Java's client cannot get or use, whatever a server answers. */
@@ -17,9 +16,6 @@ record Obstacles(Table table, Scan scan) {
     String message = String.valueOf(error.getMessage());
     if (message.endsWith("value: \"NaN\"") && hasNanPartition()) {
       return Departure.NAN_PARTITION;
-    }
-    if (message.contains("is of a fixed type") && fields().stream().anyMatch(this::isFixed)) {
-      return Departure.FIXED_PARTITION;
     }
     if (message.equals("Type: unknown is not supported")
         && fields().stream().anyMatch(this::isDropped)) {
@@ -68,13 +64,6 @@ record Obstacles(Table table, Scan scan) {
 
   private Collection<PartitionField> fields() {
     return table.specs().values().stream().flatMap(spec -> spec.fields().stream()).toList();
-  }
-
-  private boolean isFixed(PartitionField field) {
-    return field.transform().isIdentity()
-        && table.schemas().values().stream()
-            .map(schema -> schema.findType(field.sourceId()))
-            .anyMatch(type -> type != null && type.typeId() == TypeID.FIXED);
   }
 
   private boolean isDropped(PartitionField field) {
