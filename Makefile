@@ -49,7 +49,7 @@ SIDE_BY_SIDE := -n $(WORKERS) --dist loadfile
 
 .PHONY: all run install deb clean format lint bench drill test test-unit test-blackbox \
 	test-concurrency test-console test-engines test-packaging packages-build packages-test \
-	packages-lint packages-engines fuzz fuzz-api
+	packages-lint packages-engines packages-packaging fuzz fuzz-api
 MAKEFLAGS += --no-print-directory
 
 all: packages-build
@@ -99,9 +99,7 @@ test-console: all packages-test
 test-engines: all packages-engines
 	$(PYTEST) tests/engines $(ARGS)
 
-test-packaging: all packages-test
-	@deploy/install-packages.sh deb packaging monitoring
-	@tests/tools/install-python.sh $(VENV) tests/packaging/requirements.txt
+test-packaging: all packages-packaging
 	$(PYTEST) tests/packaging $(ARGS)
 
 bench: all packages-test
@@ -153,6 +151,10 @@ packages-test:
 packages-lint: packages-test
 	@deploy/install-packages.sh lint
 	@tests/tools/install-conda.sh $(CACHE)/biome biome=2.4.10
+
+packages-packaging: packages-test
+	@deploy/install-packages.sh deb packaging monitoring
+	@tests/tools/install-python.sh $(VENV) tests/packaging/requirements.txt
 
 packages-engines: packages-test
 	@deploy/install-packages.sh engines
