@@ -8,7 +8,7 @@
 #include "catalog/access.h"
 
 #define OLDER_THAN "older-than-seconds"
-#define NOT_GIVEN ((int64_t)-1)
+
 /* Fifty years, so that no age reaches back before 1970, where our times begin. */
 #define MOST_SECONDS ((int64_t)50 * 365 * 24 * 3600)
 

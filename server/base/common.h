@@ -14,6 +14,9 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
+/* In place of an optional number, such as a count or an id. */
+#define NOT_GIVEN ((int64_t)-1)
+
 /* Bytes that someone else owns. */
 typedef struct {
     const char *data;

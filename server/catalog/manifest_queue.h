@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/request.h"
-#include "iceberg/decoded.h"
+#include "scan/decoded.h"
 
 void manifest_cache_init(Lru *cache, int64_t budget);
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "catalog/manifest_queue.h"
-#include "iceberg/scan_choice.h"
+#include "scan/choice.h"
 
 enum {
     LARGEST_PAGE = 8 << 20,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/request.h"
-#include "iceberg/scan_page.h"
+#include "scan/page.h"
 
 /* A stretch of a scan's files. Manifests are numbered in the order of their lists, which never
  * change, so it means the same to every daemon. */

@@ -1,4 +1,5 @@
-/* The fields of manifest lists and manifests that are read, with their ids. Private to iceberg/. */
+/* The fields of manifest lists and manifests that are read, with their ids. Private to iceberg/
+ * and scan/. */
 #pragma once
 
 #include "iceberg/avro.h"

@@ -146,7 +146,7 @@ static void keep_unknown_fields(Task *task, json_t *members, Metadata *metadata)
 bool metadata_read(Task *task, Span text, const ReadOptions *options, Metadata *metadata)
 {
     *metadata = metadata_empty(options->kind, 0);
-    json_t *members = metadata_scan(task, text, options, metadata->lists);
+    json_t *members = metadata_split(task, text, options, metadata->lists);
     if (!members)
         return false;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "iceberg/metadata_scan.h"
+#include "iceberg/metadata_split.h"
 
 /* Parses and validates a metadata file, and fills in what old writers left out. Whatever is
  * wrong with the file is ERR_BAD_REQUEST. The result points into `text`. */

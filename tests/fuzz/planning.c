@@ -1,8 +1,8 @@
 #include "planning.h"
 
-#include "iceberg/scan_choice.h"
-#include "iceberg/scan_page.h"
 #include "read_back.h"
+#include "scan/choice.h"
+#include "scan/page.h"
 
 /* Matching is quadratic, and a few compressed bytes may hold a great many files. */
 enum {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fuzz.h"
-#include "iceberg/scan.h"
+#include "scan/scan.h"
 
 enum {
     SPEC_COUNT = 4

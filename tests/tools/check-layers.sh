@@ -7,7 +7,7 @@ row_of() {
     case $1 in
     base) echo 1 ;;
     iceberg | http) echo 2 ;;
-    metastore | storage) echo 3 ;;
+    metastore | storage | scan) echo 3 ;;
     auth | client) echo 4 ;;
     catalog) echo 5 ;;
     backup | care | import) echo 6 ;;
@@ -40,7 +40,8 @@ faults=$(
     confine '<microhttpd\.h>' http libmicrohttpd
     confine '<gnutls/' http GnuTLS
     confine '<curl/' http libcurl
-    grep -rlE '<(unistd|fcntl|sys/socket)\.h>' server/iceberg | sed 's|$|: iceberg/ does no I/O|'
+    grep -rlE '<(unistd|fcntl|sys/socket)\.h>' server/iceberg server/scan |
+        sed 's|$|: iceberg/ and scan/ do no I/O|'
     grep -rnE '\b(strcpy|strcat|sprintf|vsprintf|strtok|atoi|atol|gets|system)\(' server |
         sed 's|$|: banned call|'
 )

@@ -1,4 +1,4 @@
-#include "iceberg/decoded.h"
+#include "scan/decoded.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "iceberg/extent.h"
+#include "scan/extent.h"
 
 Extent extent_of_partition_value(const Datum *value)
 {

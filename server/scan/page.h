@@ -2,7 +2,7 @@
  * in memory. */
 #pragma once
 
-#include "iceberg/scan.h"
+#include "scan/scan.h"
 
 /* Where a file is in a scan, by the caller's numbers. */
 typedef struct {

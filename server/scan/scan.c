@@ -1,8 +1,8 @@
-#include "iceberg/scan.h"
+#include "scan/scan.h"
 
-#include "iceberg/filter_parse.h"
-#include "iceberg/projection.h"
-#include "iceberg/scan_snapshots.h"
+#include "scan/filter_parse.h"
+#include "scan/projection.h"
+#include "scan/snapshots.h"
 
 static const Schema *const *parsed_schemas(const Scan *scan)
 {

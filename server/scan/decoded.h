@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "iceberg/scan_file.h"
+#include "scan/file.h"
 
 /* The values that a manifest's files have in one field of the partition. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* A live data file or delete file, with all that a scan needs to know of it. */
 #pragma once
 
-#include "iceberg/column_stats.h"
 #include "iceberg/manifest.h"
+#include "scan/column_stats.h"
 
 /* The column of a position delete file that has the paths of data files. */
 enum {

@@ -1,7 +1,7 @@
 /* The columns that a scan names, alone or under a transform. */
 #pragma once
 
-#include "iceberg/filter.h"
+#include "scan/filter.h"
 
 typedef struct {
     const Schema *schema;
@@ -14,8 +14,7 @@ typedef struct {
 const Field *binder_find(Binder *binder, const Node *node, const char *name);
 
 typedef struct {
-    const Field
-        *column; /* NULL for an expression that cannot be judged, such as a function's call */
+    const Field *column; /* NULL for what cannot be judged, such as a user's function */
     Term term;
     const Type *type; /* of its values */
 } Operand;

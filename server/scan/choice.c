@@ -1,4 +1,4 @@
-#include "iceberg/scan_choice.h"
+#include "scan/choice.h"
 
 static Extent measure_manifest(const Term *term, const void *listed)
 {

@@ -1,4 +1,4 @@
-#include "iceberg/operand.h"
+#include "scan/operand.h"
 
 #include <locale.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-#include "iceberg/filter.h"
+#include "scan/filter.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "iceberg/scan_snapshots.h"
+#include "scan/snapshots.h"
 
 #include "iceberg/snapshot.h"
 

@@ -2,7 +2,7 @@
  * ever says that rows may match: whatever it cannot judge counts as true. */
 #pragma once
 
-#include "iceberg/extent.h"
+#include "scan/extent.h"
 
 typedef enum {
     OP_FALSE,

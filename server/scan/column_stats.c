@@ -1,4 +1,4 @@
-#include "iceberg/column_stats.h"
+#include "scan/column_stats.h"
 
 #include <stdlib.h>
 

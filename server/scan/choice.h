@@ -1,7 +1,7 @@
 /* Which manifests and files a scan needs. In doubt, it needs them. */
 #pragma once
 
-#include "iceberg/scan.h"
+#include "scan/scan.h"
 
 bool scan_needs_data_manifest(const ScanSpec *spec, const ListedManifest *listed);
 bool scan_needs_data_file(const Scan *scan, const ScanSpec *spec, const ScanFile *file);

@@ -1,7 +1,7 @@
-#include "iceberg/column_stats.h"
 #include "iceberg/datum_json.h"
-#include "iceberg/filter_parse.h"
-#include "iceberg/projection.h"
+#include "scan/column_stats.h"
+#include "scan/filter_parse.h"
+#include "scan/projection.h"
 #include "unit.h"
 
 static const char schema_text[] =

@@ -14,4 +14,4 @@ typedef struct {
 
 /* Fills the lists that are arrays. Returns the other members, among which each of those arrays
  * stands as `true`. */
-json_t *metadata_scan(Task *task, Span text, const ReadOptions *options, EntryList *lists);
+json_t *metadata_split(Task *task, Span text, const ReadOptions *options, EntryList *lists);

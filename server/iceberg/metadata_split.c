@@ -1,4 +1,4 @@
-#include "iceberg/metadata_scan.h"
+#include "iceberg/metadata_split.h"
 
 #include "base/text_input.h"
 #include "iceberg/stored_entry.h"
@@ -170,7 +170,7 @@ static bool scan_object(Scanner *scanner, json_t *members, EntryList *lists)
     return scanner->rest.size == 0 || fail_syntax(scanner, "the end");
 }
 
-json_t *metadata_scan(Task *task, Span text, const ReadOptions *options, EntryList *lists)
+json_t *metadata_split(Task *task, Span text, const ReadOptions *options, EntryList *lists)
 {
     if (!text_check_encoding(task, ERR_BAD_REQUEST, text, "it"))
         return NULL;

@@ -1,4 +1,4 @@
-#include "iceberg/projection.h"
+#include "scan/projection.h"
 
 /* One test, on its way through one partition field. */
 typedef struct {

@@ -1,5 +1,5 @@
 #include "iceberg/datum_json.h"
-#include "iceberg/scan_page.h"
+#include "scan/page.h"
 
 static void append_if_given(Buffer *out, const char *name, int64_t value)
 {

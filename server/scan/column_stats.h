@@ -2,9 +2,7 @@
  * without reading the others'. */
 #pragma once
 
-#include "iceberg/extent.h"
-
-#define NOT_GIVEN ((int64_t)-1)
+#include "scan/extent.h"
 
 /* The counts come first, and then the bounds. */
 typedef enum {

@@ -1,9 +1,9 @@
 /* A request to plan a scan, bound to one version of a table. */
 #pragma once
 
-#include "iceberg/decoded.h"
-#include "iceberg/filter.h"
 #include "iceberg/metadata.h"
+#include "scan/decoded.h"
+#include "scan/filter.h"
 
 typedef struct {
     int64_t id;
@@ -52,5 +52,6 @@ json_t *scan_pinned_request(const Scan *scan, const Node *request);
 /* NULL on failure. */
 const ScanSpec *scan_spec(Scan *scan, int64_t spec_id);
 
-/* From the newest schema that has it; NULL if none does. */
+/* From the schema that the files were written with, or else the current one, or else the newest
+ * that has it; NULL if none does. */
 const Field *scan_field(Scan *scan, int id);

@@ -1,4 +1,4 @@
-#include "iceberg/filter_parse.h"
+#include "scan/filter_parse.h"
 
 #include <strings.h>
 

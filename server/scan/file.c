@@ -1,4 +1,4 @@
-#include "iceberg/scan_file.h"
+#include "scan/file.h"
 
 #include <math.h>
 #include <strings.h>

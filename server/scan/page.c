@@ -1,7 +1,7 @@
-#include "iceberg/scan_page.h"
+#include "scan/page.h"
 
 #include "base/clock.h"
-#include "iceberg/scan_choice.h"
+#include "scan/choice.h"
 
 enum {
     USUAL_TASK_SIZE = 400,
