@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "iceberg/avro_codec.h"
+#include "iceberg/avro_encoding.h"
 #include "iceberg/avro_type.h"
 
 #define MAGIC "Obj\001"

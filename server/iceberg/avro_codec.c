@@ -15,7 +15,7 @@ static bool fail_too_large(Task *task, size_t limit)
     return fail(task, ERR_TOO_LARGE, "a block is over %zu bytes when decompressed", limit);
 }
 
-static bool copy_nothing(Task *task, Span compressed, size_t limit, Span *plain)
+static bool leave_as_is(Task *task, Span compressed, size_t limit, Span *plain)
 {
     *plain = compressed;
     return compressed.size <= limit || fail_too_large(task, limit);
@@ -53,7 +53,7 @@ AvroCodec avro_codec_named(Task *task, Span name)
         const char *name;
         AvroCodec codec;
     } codecs[] = {
-        {"null", copy_nothing},
+        {"null", leave_as_is},
         {"deflate", deflate_decompress},
         {"snappy", decompress_snappy},
         {"zstandard", zstandard_decompress},

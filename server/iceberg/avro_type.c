@@ -4,34 +4,7 @@
 #include "base/map.h"
 
 enum {
-    DEEPEST_TYPE = 64,
-    NOT_WANTED = -1
-};
-
-typedef enum {
-    AVRO_FIXED,
-    AVRO_FIXED_WITH_LENGTH,
-    AVRO_NUMBER,
-    AVRO_BYTES,
-    AVRO_RECORD,
-    AVRO_UNION,
-    AVRO_ARRAY,
-    AVRO_MAP
-} AvroKind;
-
-typedef struct {
-    const AvroType *type;
-    int slot; /* among the query's fields, or NOT_WANTED */
-} Member;
-
-/* Whatever takes no bytes is a fixed of size 0, and is left out of a record. So decoding cannot
- * spend time without using up input. */
-struct AvroType {
-    AvroKind kind;
-    size_t size;     /* of a fixed, or of the widest number */
-    Member *members; /* fields, branches, or the one type of the items */
-    size_t member_count;
-    int height;
+    DEEPEST_TYPE = 64
 };
 
 static const struct {
@@ -58,11 +31,6 @@ typedef struct {
 } Parser;
 
 static const AvroType *parse_type(Parser *parser, const json_t *json, int depth);
-
-static bool is_empty(const AvroType *type)
-{
-    return type->kind == AVRO_FIXED && type->size == 0;
-}
 
 static const AvroType *refuse(Parser *parser, const char *fault, const char *name)
 {
@@ -105,7 +73,7 @@ static int slot_of(const Parser *parser, const json_t *field)
         if (parser->query->field_ids[i] == json_integer_value(id))
             return (int)i;
     }
-    return NOT_WANTED;
+    return AVRO_NOT_WANTED;
 }
 
 static bool add_member(Parser *parser, AvroType *type, const json_t *json, int slot, int depth)
@@ -113,8 +81,8 @@ static bool add_member(Parser *parser, AvroType *type, const json_t *json, int s
     const AvroType *member = parse_type(parser, json, depth + 1);
     if (!member)
         return false;
-    if (type->kind != AVRO_RECORD || !is_empty(member))
-        type->members[type->member_count++] = (Member){member, slot};
+    if (type->kind != AVRO_RECORD || !avro_type_is_empty(member))
+        type->members[type->member_count++] = (AvroMember){member, slot};
     type->height = (int)larger(type->height, member->height + 1);
     return type->height <= DEEPEST_TYPE || refuse(parser, "is nested too deeply", "");
 }
@@ -122,7 +90,7 @@ static bool add_member(Parser *parser, AvroType *type, const json_t *json, int s
 static AvroType *new_type(Parser *parser, AvroKind kind, size_t most_members)
 {
     AvroType *type = task_alloc(parser->task, 1, sizeof *type);
-    Member *members = task_alloc(parser->task, most_members, sizeof *members);
+    AvroMember *members = task_alloc(parser->task, most_members, sizeof *members);
     if (!type || !members)
         return NULL;
     *type = (AvroType){.kind = kind, .members = members};
@@ -138,7 +106,7 @@ static const AvroType *parse_members(Parser *parser, AvroKind kind, const json_t
         const json_t *item = json_array_get(array, i);
         bool is_field = kind == AVRO_RECORD;
         if (!add_member(parser, type, is_field ? json_object_get(item, "type") : item,
-                        is_field ? slot_of(parser, item) : NOT_WANTED, depth))
+                        is_field ? slot_of(parser, item) : AVRO_NOT_WANTED, depth))
             return NULL;
     }
     if (type && kind == AVRO_RECORD && type->member_count == 0)
@@ -150,7 +118,7 @@ static const AvroType *parse_collection(Parser *parser, AvroKind kind, const jso
                                         int depth)
 {
     AvroType *type = new_type(parser, kind, 1);
-    return type && add_member(parser, type, items, NOT_WANTED, depth) ? type : NULL;
+    return type && add_member(parser, type, items, AVRO_NOT_WANTED, depth) ? type : NULL;
 }
 
 static const AvroType *parse_fixed(Parser *parser, const json_t *json)
@@ -220,127 +188,4 @@ bool avro_schema_parse(Task *task, Span text, const AvroQuery *query, AvroSchema
         schema->with_lengths = parse_type(&parser, json, 0);
     }
     return task_ok(task);
-}
-
-static bool take_fixed(Span *input, uint64_t size, Span *bytes)
-{
-    if (size > input->size)
-        return false;
-    *bytes = (Span){input->data, size};
-    *input = (Span){input->data + size, input->size - size};
-    return true;
-}
-
-bool avro_take_long(Span *input, int64_t *number)
-{
-    uint64_t zigzag = 0;
-    Span byte;
-    for (int shift = 0; shift < 64 && take_fixed(input, 1, &byte); shift += 7) {
-        zigzag |= (uint64_t)(*byte.data & 0x7F) << shift;
-        if (!(*byte.data & 0x80)) {
-            *number = (int64_t)(zigzag >> 1) ^ -(int64_t)(zigzag & 1);
-            return true;
-        }
-    }
-    return false;
-}
-
-void avro_append_long(Buffer *out, int64_t number)
-{
-    uint64_t zigzag = (uint64_t)number << 1 ^ (uint64_t)(number >> 63);
-    for (; zigzag > 0x7F; zigzag >>= 7)
-        buffer_append_char(out, (char)(zigzag | 0x80));
-    buffer_append_char(out, (char)zigzag);
-}
-
-bool avro_take_bytes(Span *input, Span *bytes)
-{
-    int64_t size;
-    return avro_take_long(input, &size) && take_fixed(input, size, bytes);
-}
-
-static bool skip_collection(Span *input, const AvroType *type)
-{
-    const AvroType *item = type->members->type;
-    Span ignored;
-    for (int64_t count; avro_take_long(input, &count);) {
-        if (count == 0)
-            return true;
-        /* A negative count is followed by the size of its items. */
-        if (count < 0 && !avro_take_bytes(input, &ignored))
-            return false;
-        for (; count > 0 && (type->kind == AVRO_MAP || !is_empty(item)); count--) {
-            if ((type->kind == AVRO_MAP && !avro_take_bytes(input, &ignored)) ||
-                !avro_take_value(input, item, NULL))
-                return false;
-        }
-    }
-    return false;
-}
-
-static bool take_array(Span *input, const AvroType *type, AvroValue *own)
-{
-    own->item_type = type->members->type;
-    own->bytes = *input;
-    bool is_whole = skip_collection(input, type);
-    own->bytes.size -= input->size;
-    return is_whole;
-}
-
-/* `values` is NULL inside a collection. */
-static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue *own)
-{
-    int64_t branch;
-    *own = (AvroValue){.in_schema = true, .present = !is_empty(type)};
-    switch (type->kind) {
-    case AVRO_FIXED:
-        own->number = type->size == 1 && input->size > 0 ? *input->data != 0 : 0;
-        return !own->present || take_fixed(input, type->size, &own->bytes);
-    case AVRO_FIXED_WITH_LENGTH:
-        return avro_take_bytes(input, &own->bytes) && own->bytes.size == type->size;
-    case AVRO_NUMBER:
-        own->is_int = type->size == sizeof(int32_t);
-        return avro_take_long(input, &own->number);
-    case AVRO_BYTES:
-        return avro_take_bytes(input, &own->bytes);
-    case AVRO_UNION:
-        return avro_take_long(input, &branch) && (uint64_t)branch < type->member_count &&
-               take(input, type->members[branch].type, values, own);
-    case AVRO_RECORD:
-        return avro_take_value(input, type, values);
-    case AVRO_ARRAY:
-        return take_array(input, type, own);
-    default:
-        return skip_collection(input, type);
-    }
-}
-
-bool avro_take_value(Span *input, const AvroType *type, AvroValue *values)
-{
-    AvroValue ignored;
-    if (type->kind != AVRO_RECORD)
-        return take(input, type, values, &ignored);
-    for (const Member *field = type->members; field < type->members + type->member_count; field++) {
-        if (!take(input, field->type, values,
-                  values && field->slot != NOT_WANTED ? &values[field->slot] : &ignored))
-            return false;
-    }
-    return true;
-}
-
-AvroItems avro_items(const AvroValue *array)
-{
-    bool has_items = array->item_type && !is_empty(array->item_type);
-    return has_items ? (AvroItems){array->bytes, array->item_type, 0} : (AvroItems){0};
-}
-
-bool avro_next_item(AvroItems *items, AvroValue *item, AvroValue *values)
-{
-    int64_t *left = &items->left_in_block;
-    int64_t size_of_block;
-    if (*left == 0 && !avro_take_long(&items->rest, left))
-        return false;
-    if (*left < 0 && avro_take_long(&items->rest, &size_of_block))
-        *left = -larger(*left, -INT64_MAX);
-    return (*left)-- > 0 && take(&items->rest, items->type, values, item);
 }

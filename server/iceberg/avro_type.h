@@ -1,8 +1,42 @@
-/* Avro's schemas and its binary encoding. Private to iceberg/. */
+/* Avro's schemas, reduced to what decoding needs. Private to iceberg/. */
 #pragma once
 
-#include "base/buffer.h"
 #include "iceberg/avro.h"
+
+enum {
+    AVRO_NOT_WANTED = -1
+};
+
+typedef enum {
+    AVRO_FIXED,
+    AVRO_FIXED_WITH_LENGTH,
+    AVRO_NUMBER,
+    AVRO_BYTES,
+    AVRO_RECORD,
+    AVRO_UNION,
+    AVRO_ARRAY,
+    AVRO_MAP
+} AvroKind;
+
+typedef struct {
+    const AvroType *type;
+    int slot; /* among the query's fields, or AVRO_NOT_WANTED */
+} AvroMember;
+
+/* Whatever takes no bytes is a fixed of size 0, and is left out of a record. So decoding cannot
+ * spend time without using up input. */
+struct AvroType {
+    AvroKind kind;
+    size_t size;         /* of a fixed, or of the widest number */
+    AvroMember *members; /* fields, branches, or the one type of the items */
+    size_t member_count;
+    int height;
+};
+
+static inline bool avro_type_is_empty(const AvroType *type)
+{
+    return type->kind == AVRO_FIXED && type->size == 0;
+}
 
 typedef struct {
     const AvroType *plain;
@@ -12,11 +46,3 @@ typedef struct {
 } AvroSchema;
 
 bool avro_schema_parse(Task *task, Span text, const AvroQuery *query, AvroSchema *schema);
-
-/* These take a value off the front of `input`, and return false if it is malformed. A value of a
- * parsed type takes at least one byte. */
-bool avro_take_long(Span *input, int64_t *number);
-bool avro_take_bytes(Span *input, Span *bytes);
-bool avro_take_value(Span *input, const AvroType *type, AvroValue *values);
-
-void avro_append_long(Buffer *out, int64_t number);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
-#include "iceberg/avro_type.h"
+#include "iceberg/avro_encoding.h"
 #include "iceberg/manifest_fields.h"
 
 /* Packed statistics are a count, that many of these by ascending id, and then each column's numbers

@@ -6,7 +6,7 @@
 
 #include "base/gzip.h"
 #include "base/zstandard.h"
-#include "iceberg/avro_type.h"
+#include "iceberg/avro_encoding.h"
 #include "iceberg/partition_value.h"
 #include "planning.h"
 
