@@ -36,7 +36,6 @@ bool manifest_writer_finish(Task *task, const Destination *destination,
     for (size_t i = 0; i < packs.count; i++)
         buffer_append_line(&lines, json_render(task, json_pack("{s:s}", "pack", packs.items[i])));
 
-    const char *name =
-        backup_manifest_name(task, json_string_value(json_object_get(summary, "id")));
+    const char *name = backup_manifest_name(task, json_get_text(summary, "id"));
     return destination_write(task, destination, name, seal_lines(task, buffer_span(&lines)));
 }

@@ -64,8 +64,7 @@ bool part_compare(Part *part)
                     task_format(task,
                                 "Dropped tables or views that come back without their commits "
                                 "after %s: %lld.%s",
-                                json_string_value(json_object_get(report->head, "as-of")),
-                                cut_short,
+                                json_get_text(report->head, "as-of"), cut_short,
                                 options->to ? "" : " With --roll-forward they would keep them."));
     return task_ok(task);
 }

@@ -70,7 +70,7 @@ static bool is_agreed(const Part *part, const RevivalOutcome *plan, Confirm conf
     const char *question = task_format(
         task,
         "Tables, views or functions that have changed since %s: %lld. Put them back as they were?",
-        json_string_value(json_object_get(head, "as-of")), changed);
+        json_get_text(head, "as-of"), changed);
     return confirm(task, site->options, head, question);
 }
 

@@ -157,6 +157,21 @@ json_t *json_text(const char *text)
     return json_parse(task, buffer_span(&quoted), "A text");
 }
 
+const char *json_get_text(const json_t *object, const char *name)
+{
+    return json_string_value(json_object_get(object, name));
+}
+
+long long json_get_int(const json_t *object, const char *name)
+{
+    return json_integer_value(json_object_get(object, name));
+}
+
+bool json_get_bool(const json_t *object, const char *name)
+{
+    return json_is_true(json_object_get(object, name));
+}
+
 void json_set_text(json_t *object, const char *name, const char *text)
 {
     if (text)

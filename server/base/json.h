@@ -36,6 +36,12 @@ json_t *json_from_ids(IdList ids);
 /* A string in which bytes that are not UTF-8 have become U+FFFD. */
 json_t *json_text(const char *text);
 
+/* A member that is absent or of another type gives NULL, 0 or false, and so does a NULL object.
+ * Input that deserves an error is read with base/node.h. */
+const char *json_get_text(const json_t *object, const char *name);
+long long json_get_int(const json_t *object, const char *name);
+bool json_get_bool(const json_t *object, const char *name);
+
 /* A NULL text leaves the member out. */
 void json_set_text(json_t *object, const char *name, const char *text);
 void json_set_int(json_t *object, const char *name, int64_t value);

@@ -180,9 +180,7 @@ static bool read_history(const Node *metadata, const char *branch, History *hist
     }
 
     json_t *ref = json_object_get(node_member(metadata, "refs").json, branch);
-    *history = (History){{ids, count},
-                         map_new(&task->arena),
-                         json_integer_value(json_object_get(ref, "snapshot-id"))};
+    *history = (History){{ids, count}, map_new(&task->arena), json_get_int(ref, "snapshot-id")};
     size_t place;
     int64_t id = history->head;
     while (map_get(&places, key_of_id(id), &place) &&

@@ -2,11 +2,6 @@
 
 #include "metastore/activity.h"
 
-static const char *text_in(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
-}
-
 static void copy_member(json_t *to, const json_t *from, const char *name)
 {
     json_t *value = json_object_get(from, name);
@@ -27,12 +22,12 @@ static json_t *identity_of(const json_t *writer)
 
 static bool compacts(const json_t *writer)
 {
-    return text_equal(text_in(writer, "snapshot-operation"), "replace");
+    return text_equal(json_get_text(writer, "snapshot-operation"), "replace");
 }
 
 static const char *advice_on(const json_t *refusal)
 {
-    const char *requirement = text_in(refusal, "requirement");
+    const char *requirement = json_get_text(refusal, "requirement");
     const json_t *loser = json_object_get(refusal, "loser");
     const json_t *winner = json_object_get(refusal, "winner");
     if (text_equal(requirement, "assert-table-uuid"))
@@ -44,7 +39,7 @@ static const char *advice_on(const json_t *refusal)
     if (compacts(loser) || compacts(winner))
         return "Compaction races with a writer. Compact only partitions that are no longer "
                "written, or at a quiet time.";
-    if (!requirement && !text_in(loser, "snapshot-operation"))
+    if (!requirement && !json_get_text(loser, "snapshot-operation"))
         return "The loser's updates no longer fit the table, as when an expiry meets a new tag. "
                "Run it again.";
     if (!requirement)
@@ -68,7 +63,7 @@ static json_t *pair_of(const json_t *refusal)
 
 static int64_t count_of(const json_t *pair)
 {
-    return json_integer_value(json_object_get(pair, "count"));
+    return json_get_int(pair, "count");
 }
 
 /* The most frequent first, and among equals the order stays. */
@@ -95,7 +90,7 @@ static json_t *pairs_in(Task *task, const json_t *refusals)
         json_t *fresh = pair_of(refusal);
         const char *key = json_render_text(task, fresh);
         if (!json_object_get(pairs_by_key, key)) {
-            json_set_text(fresh, "last-at", text_in(refusal, "at"));
+            json_set_text(fresh, "last-at", json_get_text(refusal, "at"));
             json_object_set(pairs_by_key, key, fresh);
         }
         json_t *pair = json_object_get(pairs_by_key, key);

@@ -5,7 +5,7 @@
 
 static const char *summary_text(const Node *snapshot, const char *name)
 {
-    return json_string_value(json_object_get(json_object_get(snapshot->json, "summary"), name));
+    return json_get_text(json_object_get(snapshot->json, "summary"), name);
 }
 
 int64_t summary_figure(const Node *snapshot, const char *name)

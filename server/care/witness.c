@@ -25,7 +25,7 @@ static const char *clip(Task *task, const char *text)
 
 static const char *text_in(Task *task, const json_t *object, const char *name)
 {
-    return clip(task, json_string_value(json_object_get(object, name)));
+    return clip(task, json_get_text(object, name));
 }
 
 static Signature signature_in(Task *task, const json_t *map)
@@ -53,7 +53,7 @@ static json_t *added_snapshot(const json_t *commit)
     const json_t *updates = json_object_get(commit, "updates");
     for (size_t i = 0; i < json_array_size(updates); i++) {
         const json_t *update = json_array_get(updates, i);
-        if (text_equal(json_string_value(json_object_get(update, "action")), "add-snapshot"))
+        if (text_equal(json_get_text(update, "action"), "add-snapshot"))
             return json_object_get(update, "snapshot");
     }
     return NULL;
@@ -198,7 +198,7 @@ static void blame_requirement(Task *task, const Requirement *requirement, const 
 static bool blame_sequence_number(const json_t *snapshot, const Metadata *table, Refusal *refusal)
 {
     EntryList snapshots = table->lists[LIST_SNAPSHOTS];
-    int64_t number = json_integer_value(json_object_get(snapshot, "sequence-number"));
+    int64_t number = json_get_int(snapshot, "sequence-number");
     const json_t *parent = json_object_get(snapshot, "parent-snapshot-id");
     if (number == 0 || number > table->last_sequence_number || snapshots.count == 0 ||
         !json_is_integer(parent))

@@ -75,7 +75,7 @@ static bool choose_location(Scope *scope, const char *parent_location, const cha
 static bool settle_location(Scope *scope, const char *parent_location, const char *path,
                             json_t *properties, NamespaceRow *row)
 {
-    const char *given = json_string_value(json_object_get(properties, LOCATION));
+    const char *given = json_get_text(properties, LOCATION);
     if (!given)
         return choose_location(scope, parent_location, path, row) &&
                json_object_set_new(properties, LOCATION, json_string(row->location)) == 0;
@@ -90,7 +90,7 @@ static bool settle_location(Scope *scope, const char *parent_location, const cha
 static bool accept_location(Scope *scope, const char *parent_location, const char *path,
                             json_t *properties, NamespaceRow *row)
 {
-    const char *given = json_string_value(json_object_get(properties, LOCATION));
+    const char *given = json_get_text(properties, LOCATION);
     return (!given || access_check_namespace_place(scope, parent_location, given)) &&
            settle_location(scope, parent_location, path, properties, row);
 }

@@ -73,7 +73,7 @@ static bool open_ticket(Task *task, const Metadata *table, const char *text, Nod
 {
     *ticket = node_root(task, text ? json_parse(task, span_of(text), "It") : NULL, "");
     task_catch(task, ERR_BAD_REQUEST);
-    if (json_integer_value(json_object_get(ticket->json, "format")) != TICKET_FORMAT)
+    if (json_get_int(ticket->json, "format") != TICKET_FORMAT)
         return fail(task, ERR_BAD_REQUEST, "this catalog did not give it out");
     return text_equal(member_text(ticket, "table"), mark_table(task, table)) ||
            fail(task, ERR_BAD_REQUEST, "it is for another table");

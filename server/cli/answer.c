@@ -16,21 +16,6 @@ const char *answer_time(Task *task, const json_t *object, const char *name)
     return *time ? task_format(task, "%.19sZ", time) : "-";
 }
 
-const char *answer_raw_text(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
-}
-
-long long answer_number(const json_t *object, const char *name)
-{
-    return json_integer_value(json_object_get(object, name));
-}
-
-bool answer_is_true(const json_t *object, const char *name)
-{
-    return json_is_true(json_object_get(object, name));
-}
-
 size_t answer_length(const json_t *object, const char *name)
 {
     return json_array_size(json_object_get(object, name));

@@ -1,4 +1,4 @@
-/* Reads and prints the JSON that a command gets. A member that is absent is empty, 0 or false. */
+/* Reads and prints the JSON that a command gets. A member that is absent is empty. */
 #pragma once
 
 #include "base/json.h"
@@ -9,12 +9,6 @@ const char *answer_text(Task *task, const json_t *object, const char *name);
 
 /* Likewise a time, to the second, or "-". */
 const char *answer_time(Task *task, const json_t *object, const char *name);
-
-/* A string as it is, which is not fit to print; NULL if it is absent. */
-const char *answer_raw_text(const json_t *object, const char *name);
-
-long long answer_number(const json_t *object, const char *name);
-bool answer_is_true(const json_t *object, const char *name);
 
 /* Of an array. */
 size_t answer_length(const json_t *object, const char *name);

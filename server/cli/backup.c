@@ -52,26 +52,26 @@ static bool open_destination(Task *task, const Options *options, bool needs_data
 
 static long long files_lacking(const json_t *summary)
 {
-    return answer_number(summary, "files-missing") + answer_number(summary, "files-outside");
+    return json_get_int(summary, "files-missing") + json_get_int(summary, "files-outside");
 }
 
 static void print_created(Task *task, const json_t *summary)
 {
     printf("Made the backup %s of %s, %s data.\n", answer_text(task, summary, "id"),
-           terminal_count_relations(task, answer_number(summary, "tables")),
-           answer_is_true(summary, "with-data") ? "with" : "without");
+           terminal_count_relations(task, json_get_int(summary, "tables")),
+           json_get_bool(summary, "with-data") ? "with" : "without");
     printf("It has %s (%s), %lld of them new. %s were written.\n",
-           terminal_count(task, answer_number(summary, "files"), "file"),
-           size_as_text(task, answer_number(summary, "bytes")),
-           answer_number(summary, "files-copied"),
-           size_as_text(task, answer_number(summary, "bytes-written")));
-    if (answer_number(summary, "files-outside") > 0)
+           terminal_count(task, json_get_int(summary, "files"), "file"),
+           size_as_text(task, json_get_int(summary, "bytes")),
+           json_get_int(summary, "files-copied"),
+           size_as_text(task, json_get_int(summary, "bytes-written")));
+    if (json_get_int(summary, "files-outside") > 0)
         printf("%s outside the tables' places could be copied only with --allow-location:\n",
-               terminal_count(task, answer_number(summary, "files-outside"), "file"));
+               terminal_count(task, json_get_int(summary, "files-outside"), "file"));
     terminal_print_list(task, "  ", json_object_get(summary, "outside"));
-    if (answer_number(summary, "files-missing") > 0)
+    if (json_get_int(summary, "files-missing") > 0)
         printf("%s could not be copied:\n",
-               terminal_count(task, answer_number(summary, "files-missing"), "file"));
+               terminal_count(task, json_get_int(summary, "files-missing"), "file"));
     terminal_print_list(task, "  ", json_object_get(summary, "missing"));
     terminal_print_list(task, "Warning: ", json_object_get(summary, "warnings"));
 }
@@ -98,9 +98,9 @@ static void print_backups(Task *task, const json_t *answer)
         const json_t *backup = json_array_get(backups, i);
         long long missing = files_lacking(backup);
         printf(ROW, answer_text(task, backup, "id"), answer_time(task, backup, "taken-at"),
-               answer_is_true(backup, "with-data") ? "data" : "metadata",
+               json_get_bool(backup, "with-data") ? "data" : "metadata",
                answer_text(task, backup, "tables"), answer_text(task, backup, "files"),
-               size_as_text(task, answer_number(backup, "bytes")),
+               size_as_text(task, json_get_int(backup, "bytes")),
                missing > 0 ? task_format(task, "lacks %s", terminal_count(task, missing, "file"))
                            : "");
     }

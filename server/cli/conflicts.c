@@ -28,7 +28,7 @@ static const char *name_of(Task *task, const json_t *writer)
 
 static void print_pair(Task *task, const json_t *pair)
 {
-    long long count = answer_number(pair, "count");
+    long long count = json_get_int(pair, "count");
     const char *requirement = answer_text(task, pair, "requirement");
     printf("\n%s lost to %s\n", name_of(task, json_object_get(pair, "loser")),
            name_of(task, json_object_get(pair, "winner")));
@@ -41,7 +41,7 @@ static void print_winner(Task *task, const json_t *winner)
 {
     const char *snapshot = answer_text(task, winner, "snapshot-id");
     printf(DETAIL "%slost to the %s of %s by %s%s%s\n",
-           answer_is_true(winner, "certain") ? "" : "probably ",
+           json_get_bool(winner, "certain") ? "" : "probably ",
            answer_text(task, winner, "operation"), answer_time(task, winner, "at"),
            name_of(task, winner), *snapshot ? ", which added snapshot " : "", snapshot);
 }
@@ -51,7 +51,7 @@ static void print_refusal(Task *task, const json_t *refusal)
     const json_t *winner = json_object_get(refusal, "winner");
     printf("%s  %s%s\n", answer_time(task, refusal, "at"),
            name_of(task, json_object_get(refusal, "loser")),
-           answer_is_true(refusal, "in-transaction") ? ", in a transaction" : "");
+           json_get_bool(refusal, "in-transaction") ? ", in a transaction" : "");
     printf(DETAIL "%s\n", answer_text(task, refusal, "message"));
     if (winner)
         print_winner(task, winner);

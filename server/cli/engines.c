@@ -40,8 +40,8 @@ static int widest_title(Task *task, const json_t *engines)
 
 static const char *retries_of(Task *task, const json_t *engine)
 {
-    long long commits = answer_number(engine, "reported-commits");
-    long long attempts = answer_number(engine, "most-attempts");
+    long long commits = json_get_int(engine, "reported-commits");
+    long long attempts = json_get_int(engine, "most-attempts");
     if (commits == 0)
         return "-";
     const char *sum = task_format(task, "%s in %s", answer_text(task, engine, "retries"),
@@ -85,7 +85,7 @@ static void print_answer(Task *task, const Options *options, const json_t *answe
         puts("No engine has been seen on this table.");
     else
         print_engines(task, engines);
-    if (answer_is_true(answer, "limit-reached"))
+    if (json_get_bool(answer, "limit-reached"))
         puts("The list is full, so engines that were seen earlier may be missing.");
 }
 
@@ -132,7 +132,7 @@ bool engines_print_upgrade(Task *task, Subject *subject)
         return fail(task, ERR_UNPROCESSABLE,
                     "%s cannot read format version %lld; upgrade engines before the table",
                     terminal_count(task, unable, "engine"), version);
-    if (answer_is_true(answer, "limit-reached"))
+    if (json_get_bool(answer, "limit-reached"))
         return fail(task, ERR_UNPROCESSABLE,
                     "The list of engines is full, so one that cannot read format version %lld may "
                     "be missing",

@@ -14,7 +14,7 @@ static void print(Task *task, FILE *output, const Subject *subject, const json_t
                   bool is_plan)
 {
     const char *name = quote_printable(task, subject->typed);
-    const char *kept = terminal_count(task, answer_number(answer, "snapshots-kept"), "snapshot");
+    const char *kept = terminal_count(task, json_get_int(answer, "snapshots-kept"), "snapshot");
     if (!has_changes(answer)) {
         fprintf(output, "Nothing of %s has expired; it has %s.\n", name, kept);
         return;

@@ -80,7 +80,7 @@ static void print_version(Task *task, const json_t *version)
         const json_t *representation = json_array_get(representations, i);
         printf("  version %s for %s:\n", answer_text(task, version, "version-id"),
                answer_text(task, representation, "dialect"));
-        print_lines(task, "    ", answer_raw_text(representation, "sql"));
+        print_lines(task, "    ", json_get_text(representation, "sql"));
     }
 }
 
@@ -96,7 +96,7 @@ static void print_definition(Task *task, const char *name, const json_t *definit
     bool is_table = text_equal(answer_text(task, definition, "function-type"), "udtf");
     printf(") returns %s%s\n", is_table ? "rows of " : "",
            answer_text(task, definition, "return-type"));
-    print_lines(task, "  ", answer_raw_text(definition, "doc"));
+    print_lines(task, "  ", json_get_text(definition, "doc"));
 
     const json_t *versions = json_object_get(definition, "versions");
     for (size_t i = 0; i < json_array_size(versions); i++) {
@@ -119,7 +119,7 @@ static bool show(Task *task, const Options *options)
     const json_t *metadata = json_object_get(answer, "metadata");
     const char *name = quote_printable(task, subject.typed);
     printf("%s (UUID %s)\n", name, answer_text(task, metadata, "function-uuid"));
-    print_lines(task, "  ", answer_raw_text(metadata, "doc"));
+    print_lines(task, "  ", json_get_text(metadata, "doc"));
     const json_t *definitions = json_object_get(metadata, "definitions");
     for (size_t i = 0; i < json_array_size(definitions); i++)
         print_definition(task, name, json_array_get(definitions, i));

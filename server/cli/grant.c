@@ -149,7 +149,7 @@ bool command_grants(Task *task, Options *options)
 
 static void print_explanation(Task *task, const json_t *answer)
 {
-    bool is_allowed = answer_is_true(answer, "allowed");
+    bool is_allowed = json_get_bool(answer, "allowed");
     printf("%s %s the privilege %s on %s%s\n", answer_text(task, answer, "grantee"),
            is_allowed ? "has" : "lacks", answer_text(task, answer, "privilege"),
            display_object(task, json_object_get(answer, "on")), is_allowed ? ", from:" : ".");

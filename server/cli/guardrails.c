@@ -47,9 +47,9 @@ static json_t *read_changes(Task *task, const Options *options)
 static void print_rules(Task *task, const json_t *answer)
 {
     Guardrails rules = {
-        .default_format_version = (int)answer_number(answer, RULE_DEFAULT_FORMAT),
-        .max_format_version = (int)answer_number(answer, RULE_MAX_FORMAT),
-        .strict_schema = answer_is_true(answer, RULE_STRICT_SCHEMA),
+        .default_format_version = (int)json_get_int(answer, RULE_DEFAULT_FORMAT),
+        .max_format_version = (int)json_get_int(answer, RULE_MAX_FORMAT),
+        .strict_schema = json_get_bool(answer, RULE_STRICT_SCHEMA),
     };
     printf("%-24s%d%s\n", RULE_DEFAULT_FORMAT, guardrails_default_format(rules),
            rules.default_format_version ? "" : " (not set)");

@@ -76,7 +76,7 @@ static void take_page(Task *task, const Subject *subject, Ranking *ranking, cons
 {
     for (size_t i = 0; i < json_array_size(reports); i++, ranking->examined++) {
         const json_t *report = json_array_get(reports, i);
-        if (answer_number(report, "score") == 0)
+        if (json_get_int(report, "score") == 0)
             continue;
         ranking->with_findings++;
         ranking->with_faults += has_fault(task, report);
@@ -92,7 +92,7 @@ static const char *read_page(Task *outer, Subject *subject, Ranking *ranking, co
     task_begin_inner(&task, outer);
     json_t *page = rest_call(&task, &subject->client, "GET", path, NULL);
     take_page(&task, subject, ranking, json_object_get(page, "tables"));
-    const char *token = answer_raw_text(page, "next-page-token");
+    const char *token = json_get_text(page, "next-page-token");
     token = token ? task_copy_text(outer, span_of(token)) : NULL;
     return task_end_inner(&task) ? token : NULL;
 }

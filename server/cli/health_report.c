@@ -19,12 +19,12 @@ enum {
 
 static const char *size_text(Task *task, const json_t *object, const char *name)
 {
-    return size_as_text(task, answer_number(object, name));
+    return size_as_text(task, json_get_int(object, name));
 }
 
 static const char *count_text(Task *task, const json_t *object, const char *name, const char *noun)
 {
-    return terminal_count(task, answer_number(object, name), noun);
+    return terminal_count(task, json_get_int(object, name), noun);
 }
 
 static const json_t *group_of(const json_t *report, const char *group)
@@ -34,14 +34,14 @@ static const json_t *group_of(const json_t *report, const char *group)
 
 long long health_figure(const json_t *report, const char *group, const char *name)
 {
-    return answer_number(group_of(report, group), name);
+    return json_get_int(group_of(report, group), name);
 }
 
 static void print_history(Task *task, const json_t *snapshots, const json_t *metadata)
 {
     printf(LABEL "%lld: %lld from the last day, %lld from the last week, %lld past retention\n",
-           "Snapshots", answer_number(snapshots, "count"), answer_number(snapshots, "last-day"),
-           answer_number(snapshots, "last-week"), answer_number(snapshots, "expirable"));
+           "Snapshots", json_get_int(snapshots, "count"), json_get_int(snapshots, "last-day"),
+           json_get_int(snapshots, "last-week"), json_get_int(snapshots, "expirable"));
     printf(LABEL "%s: %s for snapshots, of which %s from the last day\n", "Metadata",
            size_text(task, metadata, "bytes"), size_text(task, metadata, "snapshot-bytes"),
            size_text(task, metadata, "snapshot-bytes-last-day"));
@@ -55,18 +55,18 @@ static void print_files(Task *task, const json_t *files)
            is_counted ? "" : " (by the snapshot's summary)");
     printf(LABEL "%s, %s", "Deletes", count_text(task, files, "delete-files", "file"),
            count_text(task, files, "deleted-rows", "row"));
-    if (is_counted && answer_number(files, "delete-files") > 0)
+    if (is_counted && json_get_int(files, "delete-files") > 0)
         printf(" (position: %lld, equality: %lld, vectors: %lld)",
-               answer_number(files, "position-delete-files"),
-               answer_number(files, "equality-delete-files"),
-               answer_number(files, "deletion-vectors"));
+               json_get_int(files, "position-delete-files"),
+               json_get_int(files, "equality-delete-files"),
+               json_get_int(files, "deletion-vectors"));
     putchar('\n');
 }
 
 static void print_partitions(Task *task, const json_t *partitions, const json_t *specs)
 {
     printf(LABEL "%lld: the median has %s and %s\n", "Partitions",
-           answer_number(partitions, "count"), count_text(task, partitions, "median-files", "file"),
+           json_get_int(partitions, "count"), count_text(task, partitions, "median-files", "file"),
            size_text(task, partitions, "median-bytes"));
     const json_t *fullest = json_object_get(partitions, "fullest");
     for (size_t i = 0; i < json_array_size(fullest) && i < PARTITIONS_SHOWN; i++) {
@@ -79,8 +79,8 @@ static void print_partitions(Task *task, const json_t *partitions, const json_t 
     }
     for (size_t i = 0; json_array_size(specs) > 1 && i < json_array_size(specs); i++) {
         const json_t *spec = json_array_get(specs, i);
-        printf(LABEL "%lld%s: %s, %s\n", i == 0 ? "Specs" : "", answer_number(spec, "spec-id"),
-               answer_is_true(spec, "is-current") ? " (current)" : "",
+        printf(LABEL "%lld%s: %s, %s\n", i == 0 ? "Specs" : "", json_get_int(spec, "spec-id"),
+               json_get_bool(spec, "is-current") ? " (current)" : "",
                count_text(task, spec, "data-files", "file"), size_text(task, spec, "data-bytes"));
     }
 }
@@ -93,9 +93,9 @@ static void print_sizes(Task *task, const json_t *report)
            size_text(task, json_object_get(report, "statistics"), "target-file-size-bytes"));
     for (size_t i = 0; i < json_array_size(classes); i++) {
         const json_t *size_class = json_array_get(classes, i);
-        long long from = answer_number(size_class, "from-percent");
-        long long below = answer_number(size_class, "below-percent");
-        long long files = answer_number(size_class, "data-files");
+        long long from = json_get_int(size_class, "from-percent");
+        long long below = json_get_int(size_class, "below-percent");
+        long long files = json_get_int(size_class, "data-files");
         int width = (int)((files * (long long)strlen(BAR) + total - 1) / total);
         printf(LABEL "%8s  %7lld%s%.*s\n", "",
                below ? task_format(task, "%lld-%lld%%", from, below)
@@ -121,7 +121,7 @@ static void print_wrapped(Task *task, const char *text)
 static void print_finding(Task *task, const json_t *finding)
 {
     printf("\n%s: %s%s\n", answer_text(task, finding, "severity"), answer_text(task, finding, "id"),
-           answer_is_true(finding, "is-estimate") ? " (an estimate)" : "");
+           json_get_bool(finding, "is-estimate") ? " (an estimate)" : "");
     print_wrapped(task, answer_text(task, finding, "summary"));
     print_wrapped(task, answer_text(task, finding, "why"));
 
@@ -144,7 +144,7 @@ void health_print_report(Task *task, const json_t *report)
     printf(LABEL "%s\n", "Table", subject_display(task, report));
     print_history(task, group_of(report, "snapshots"), group_of(report, "metadata"));
     if (json_object_get(manifests, "count"))
-        printf(LABEL "%lld, %s\n", "Manifests", answer_number(manifests, "count"),
+        printf(LABEL "%lld, %s\n", "Manifests", json_get_int(manifests, "count"),
                size_text(task, manifests, "bytes"));
     else if (manifests)
         printf(LABEL "unknown, since their list could not be read\n", "Manifests");

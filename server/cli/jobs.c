@@ -32,7 +32,7 @@ static void print_jobs(Task *task, const json_t *answer)
         print_job(task, json_array_get(jobs, i));
     if (json_is_string(json_object_get(answer, "next-page-token")))
         puts("Older jobs are left out; narrow the list with --state.");
-    if (answer_is_true(answer, "paused"))
+    if (json_get_bool(answer, "paused"))
         puts("Jobs are paused: no file is deleted until icekeel jobs resume.");
 }
 

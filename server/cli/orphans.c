@@ -20,10 +20,10 @@ static void print_total(Task *task, const Subject *subject, const json_t *listin
 {
     size_t named = answer_length(listing, "files");
     fprintf(stderr, "%s has %s from before %s, of %s.\n", quote_printable(task, subject->typed),
-            terminal_count(task, answer_number(listing, "count"), "orphan file"),
+            terminal_count(task, json_get_int(listing, "count"), "orphan file"),
             answer_text(task, listing, "modified-before"),
-            size_as_text(task, answer_number(listing, "bytes")));
-    if ((long long)named < answer_number(listing, "count"))
+            size_as_text(task, json_get_int(listing, "bytes")));
+    if ((long long)named < json_get_int(listing, "count"))
         fprintf(stderr, "Only %zu of them are listed.\n", named);
 }
 
@@ -60,7 +60,7 @@ bool command_orphans(Task *task, Options *options)
         print_files(task, listing);
     print_total(task, &subject, listing);
     bool deletes = options_source(options, &options->delete) == FROM_FLAG && options->delete;
-    if (deletes && !options->dry_run && answer_number(listing, "count") > 0 &&
+    if (deletes && !options->dry_run && json_get_int(listing, "count") > 0 &&
         !queue_job(task, &subject, request, listing))
         return false;
     if (options->json)

@@ -6,9 +6,9 @@
 static void print_mode(Task *task, const json_t *answer)
 {
     (void)task;
-    if (answer_is_true(answer, "catalog"))
+    if (json_get_bool(answer, "catalog"))
         puts("The catalog is read-only, on every daemon.");
-    else if (answer_is_true(answer, "daemon"))
+    else if (json_get_bool(answer, "daemon"))
         puts("This daemon is read-only, since it was started so. The catalog is not.");
     else
         puts("The catalog takes changes.");

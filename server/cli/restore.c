@@ -1,5 +1,5 @@
 #include "backup/restore.h"
-#include "cli/answer.h"
+#include "base/json.h"
 #include "cli/commands.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
@@ -36,7 +36,7 @@ static bool confirm(Task *task, const Options *options, const json_t *plan, cons
 
 static void add_way_back(Task *task, const Options *options, json_t *head)
 {
-    const char *time = answer_raw_text(head, "undo-time");
+    const char *time = json_get_text(head, "undo-time");
     if (!time || !undo_has_changes(head))
         return;
     const char *name = options->table ? options->table : options->namespace;

@@ -21,7 +21,7 @@ static json_t *read_goal(Task *task, const Options *options)
 
 static bool has_changes(const json_t *answer)
 {
-    return answer_is_true(answer, "changed");
+    return json_get_bool(answer, "changed");
 }
 
 static void print(Task *task, FILE *output, const Subject *subject, const json_t *answer,

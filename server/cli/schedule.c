@@ -9,7 +9,7 @@
 
 static const char *seconds_in(Task *task, const json_t *schedule, const char *member)
 {
-    return duration_as_text(task, answer_number(schedule, member) * SECOND);
+    return duration_as_text(task, json_get_int(schedule, member) * SECOND);
 }
 
 static const char *display_target(Task *task, const json_t *schedule)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/answer.h"
+#include "base/json.h"
 #include "cli/health_report.h"
 
 typedef struct {
@@ -64,7 +64,7 @@ static bool keep_worst(Task *task, Shortlist *list)
 bool shortlist_offer(Task *task, Shortlist *list, const json_t *report)
 {
     Candidate candidate = {
-        .score = answer_number(report, "score"),
+        .score = json_get_int(report, "score"),
         .burden = health_figure(report, "files", "data-files") +
                   health_figure(report, "files", "delete-files") +
                   health_figure(report, "snapshots", "count"),

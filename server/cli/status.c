@@ -15,18 +15,18 @@ static void print_standby(Task *task, const json_t *standby)
     else
         printf(", %s, %s, %s and %lld ms behind", answer_text(task, standby, "state"),
                answer_text(task, standby, "sync-state"),
-               size_as_text(task, answer_number(standby, "lag-bytes")),
-               answer_number(standby, "lag-ms"));
+               size_as_text(task, json_get_int(standby, "lag-bytes")),
+               json_get_int(standby, "lag-ms"));
     puts("");
 }
 
 static void print_database(Task *task, const json_t *status)
 {
     const json_t *server = json_object_get(status, "server");
-    printf(LABEL "%s, PostgreSQL %s", answer_is_true(server, "is-primary") ? "primary" : "standby",
+    printf(LABEL "%s, PostgreSQL %s", json_get_bool(server, "is-primary") ? "primary" : "standby",
            answer_text(task, server, "address"), answer_text(task, server, "version"));
     if (json_object_get(server, "timeline"))
-        printf(", timeline %lld", answer_number(server, "timeline"));
+        printf(", timeline %lld", json_get_int(server, "timeline"));
     puts("");
     const json_t *standbys = json_object_get(status, "standbys");
     for (size_t i = 0; i < json_array_size(standbys); i++)
@@ -42,21 +42,21 @@ static void print_catalog(Task *task, const json_t *status)
                answer_text(task, daemon, "version"));
     }
     printf(LABEL "version %lld; this release has %lld%s%s\n", "schema",
-           answer_number(status, "schema-version"), answer_number(status, "latest-schema-version"),
-           answer_is_true(status, "read-only") ? "; the catalog is read-only" : "",
-           answer_is_true(status, "jobs-paused") ? "; jobs are paused" : "");
+           json_get_int(status, "schema-version"), json_get_int(status, "latest-schema-version"),
+           json_get_bool(status, "read-only") ? "; the catalog is read-only" : "",
+           json_get_bool(status, "jobs-paused") ? "; jobs are paused" : "");
 
     const json_t *backup = json_object_get(status, "last-backup");
     const json_t *journal = json_object_get(status, "journal");
     if (backup)
         printf(LABEL "%s in %s, %lld minutes old\n", "backup", answer_text(task, backup, "id"),
-               answer_text(task, backup, "destination"), answer_number(backup, "age-seconds") / 60);
-    else if (answer_is_true(status, "can-serve-schema"))
+               answer_text(task, backup, "destination"), json_get_int(backup, "age-seconds") / 60);
+    else if (json_get_bool(status, "can-serve-schema"))
         printf(LABEL "none is recorded\n", "backup");
     if (journal)
         printf(LABEL "%s, last shipped %lld s ago\n", "journal",
-               answer_is_true(journal, "is-current") ? "up to date" : "behind",
-               answer_number(journal, "shipped-seconds-ago"));
+               json_get_bool(journal, "is-current") ? "up to date" : "behind",
+               json_get_int(journal, "shipped-seconds-ago"));
 }
 
 /* Without a primary, a standby can still tell something. */
@@ -102,6 +102,6 @@ bool command_status(Task *task, Options *options)
         terminal_print_list(task, "", faults);
         fflush(stdout);
     }
-    return (!answer_is_true(status, "can-lose-commits") && json_array_size(faults) == 0) ||
+    return (!json_get_bool(status, "can-lose-commits") && json_array_size(faults) == 0) ||
            fail(task, ERR_UNPROCESSABLE, "The catalog needs attention");
 }

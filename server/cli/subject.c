@@ -1,8 +1,8 @@
 #include "cli/subject.h"
 
+#include "base/json.h"
 #include "base/quote.h"
 #include "catalog/names.h"
-#include "cli/answer.h"
 #include "cli/management.h"
 #include "http/url.h"
 
@@ -60,7 +60,7 @@ const char *subject_display(Task *task, const json_t *object)
 {
     Node levels = node_root(task, json_object_get(object, "namespace"), "namespace");
     const char *path = levels.json ? text_join(task, node_texts(&levels), LEVEL_SEPARATOR) : "";
-    return quote_printable(task, name_as_typed(task, path, answer_raw_text(object, "name")));
+    return quote_printable(task, name_as_typed(task, path, json_get_text(object, "name")));
 }
 
 static const char *as_flag(Task *task, const char *flag, const char *value)

@@ -25,15 +25,15 @@ long long verdicts_count(const Report *report, Verdict lowest)
 
 static const char *word_in(Task *task, const json_t *object, const char *name)
 {
-    const char *text = answer_raw_text(object, name);
+    const char *text = json_get_text(object, name);
     return quote_shell_word(task, text ? text : "");
 }
 
 static const char *register_command(Task *task, const json_t *table, const json_t *version)
 {
-    bool is_default = text_equal(answer_raw_text(table, "warehouse"), DEFAULT_WAREHOUSE);
+    bool is_default = text_equal(json_get_text(table, "warehouse"), DEFAULT_WAREHOUSE);
     return task_format(task, "icekeel register%s%s%s %s%s %s",
-                       text_equal(answer_raw_text(table, "kind"), "view") ? " --view" : "",
+                       text_equal(json_get_text(table, "kind"), "view") ? " --view" : "",
                        is_default ? "" : " --warehouse ",
                        is_default ? "" : word_in(task, table, "warehouse"),
                        text_starts_with(answer_text(task, table, "name"), "-") ? "-- " : "",
@@ -69,8 +69,8 @@ static void print_candidates(const json_t *table)
         puts(INDENT "Which of these files was committed cannot be told. Pick it, if any was:");
     for (size_t i = 0; i < json_array_size(candidates); i++) {
         const json_t *candidate = json_array_get(candidates, i);
-        printf(INDENT "  %s  # written %.19sZ\n", answer_raw_text(candidate, "command"),
-               answer_raw_text(candidate, "written-at"));
+        printf(INDENT "  %s  # written %.19sZ\n", json_get_text(candidate, "command"),
+               json_get_text(candidate, "written-at"));
     }
 }
 
@@ -82,7 +82,7 @@ static void print_snapshots(const json_t *table)
         return;
     printf(INDENT "%zu of %zu snapshots can be read%s", count,
            count + answer_length(table, "unreadable-snapshots"),
-           answer_is_true(table, "current-snapshot-readable") ? "" : ", but not the current one");
+           json_get_bool(table, "current-snapshot-readable") ? "" : ", but not the current one");
     for (size_t shown = 0; shown < count && shown < MOST_SNAPSHOTS_SHOWN; shown++)
         printf("%s%lld", shown == 0 ? "; newest first: " : ", ",
                json_integer_value(json_array_get(readable, count - 1 - shown)));
@@ -91,12 +91,12 @@ static void print_snapshots(const json_t *table)
 
 static void print_table(Task *task, const json_t *table)
 {
-    const char *verdict = answer_raw_text(table, "verdict");
+    const char *verdict = json_get_text(table, "verdict");
     const char *doubt =
         json_object_get(table, "unconfirmed")
             ? " (unconfirmed: nothing descends from it, so its client may not have had an answer)"
             : "";
-    bool is_default = text_equal(answer_raw_text(table, "warehouse"), DEFAULT_WAREHOUSE);
+    bool is_default = text_equal(json_get_text(table, "warehouse"), DEFAULT_WAREHOUSE);
     printf("%-14s %s%s%s\n", verdict ? verdict : "unknown",
            is_default ? "" : answer_text(task, table, "warehouse"), is_default ? "" : ": ",
            answer_text(task, table, "name"));
@@ -120,7 +120,7 @@ static void print_table(Task *task, const json_t *table)
 
 static bool is_unremarkable(const json_t *table)
 {
-    return text_equal(answer_raw_text(table, "verdict"), verdict_name(VERDICT_INTACT)) &&
+    return text_equal(json_get_text(table, "verdict"), verdict_name(VERDICT_INTACT)) &&
            !json_object_get(table, "rolled-forward-from") && !json_object_get(table, "outside");
 }
 
@@ -176,15 +176,15 @@ static void print_origin(Task *task, const Options *options, const json_t *head)
         puts("This is a dry run: nothing has been changed.");
     if (!json_object_get(head, "backup"))
         return;
-    long long replayed = answer_number(head, "changes-replayed");
+    long long replayed = json_get_int(head, "changes-replayed");
     printf("From the backup %s and %s of the journal, as of %s.\n",
            answer_text(task, head, "backup"), terminal_count(task, replayed, "change"),
            answer_text(task, head, "as-of"));
     printf("Files put back: %s.\n", answer_text(task, head, "files-put-back"));
     if (json_object_get(head, "changes"))
         undo_print_changes(task, stdout, head);
-    if (answer_raw_text(head, "undo-command"))
-        printf("To undo this:\n  %s\n", answer_raw_text(head, "undo-command"));
+    if (json_get_text(head, "undo-command"))
+        printf("To undo this:\n  %s\n", json_get_text(head, "undo-command"));
 }
 
 static void print_purges(Task *task, const json_t *purges)

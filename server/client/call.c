@@ -77,8 +77,7 @@ static json_t *read_answer(Task *task, const RestClient *client, const RestReque
                            const HttpResponse *response)
 {
     json_t *answer = response->status == 204 ? json_object() : rest_object(task, response);
-    const char *message =
-        json_string_value(json_object_get(json_object_get(answer, "error"), "message"));
+    const char *message = json_get_text(json_object_get(answer, "error"), "message");
     if (message && is_verdict(response->status))
         fail(task, ERR_UNAVAILABLE, "%.1000s%s",
              failure_without_secret(task, span_of(message), client->token.text),

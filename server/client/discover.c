@@ -6,11 +6,10 @@
 /* The catalog's overrides beat the user's value, which beats its defaults. */
 static const char *setting(const json_t *config, const char *name, const char *given)
 {
-    const char *value =
-        json_string_value(json_object_get(json_object_get(config, "overrides"), name));
+    const char *value = json_get_text(json_object_get(config, "overrides"), name);
     if (value || given)
         return value ? value : given;
-    return json_string_value(json_object_get(json_object_get(config, "defaults"), name));
+    return json_get_text(json_object_get(config, "defaults"), name);
 }
 
 /* A catalog from before the list of endpoints may have views all the same. */

@@ -50,7 +50,7 @@ bool failure_from_answer(Task *task, const RestClient *client, const RestRequest
     if (!task_ok(task))
         return false;
     json_t *error = json_object_get(rest_object(task, response), "error");
-    const char *message = json_string_value(json_object_get(error, "message"));
+    const char *message = json_get_text(error, "message");
     message = failure_without_secret(task, message ? span_of(message) : response->body,
                                      client->token.text);
 

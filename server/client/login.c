@@ -47,7 +47,7 @@ static const char *form_of(Task *task, const RestLogin *login)
 /* A little before the end, so that requests do not meet it. */
 static int64_t renewal_time(const json_t *answer)
 {
-    int64_t seconds = json_integer_value(json_object_get(answer, "expires_in"));
+    int64_t seconds = json_get_int(answer, "expires_in");
     return seconds > 0 && seconds < INT32_MAX ? clock_ticks() + seconds * SECOND / 10 * 9
                                               : NO_DEADLINE;
 }
@@ -60,7 +60,7 @@ static bool is_passing_trouble(int status)
 /* Only the error's code is passed on, since its description may quote the secret. */
 static bool fail_to_log_in(Task *task, const RestCatalog *catalog, const json_t *answer, int status)
 {
-    const char *code = json_string_value(json_object_get(answer, "error"));
+    const char *code = json_get_text(answer, "error");
     code = code ? failure_without_secret(task, span_of(code), catalog->login->secret) : "no token";
     if (is_passing_trouble(status))
         return fail(task, ERR_UNAVAILABLE, "it answered with %d and %.40s. Try again later%s",
@@ -72,7 +72,7 @@ static bool fail_to_log_in(Task *task, const RestCatalog *catalog, const json_t 
 static bool read_token(Task *task, const RestCatalog *catalog, const HttpResponse *response)
 {
     const json_t *answer = rest_object(task, response);
-    const char *token = json_string_value(json_object_get(answer, "access_token"));
+    const char *token = json_get_text(answer, "access_token");
     if (!rest_succeeded(response) || !token)
         return fail_to_log_in(task, catalog, answer, response->status);
     token = arena_copy_text(&catalog->login->tokens, span_of(token));

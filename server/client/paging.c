@@ -26,7 +26,7 @@ json_t *paging_read(Task *task, const Paging *paging, PageReader read, void *con
         if (found && !json_is_null(found) && json_array_extend(items, found) != 0)
             fail(task, ERR_UNAVAILABLE, "The answer to %.200s has no list of %s", paging->path,
                  paging->member);
-        token = json_string_value(json_object_get(page, "next-page-token"));
+        token = json_get_text(page, "next-page-token");
         missing = paging->most - (int64_t)json_array_size(items);
     } while (token && *token && missing > 0 && task_ok(task));
     return task_ok(task) ? items : NULL;

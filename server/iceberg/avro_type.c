@@ -59,7 +59,7 @@ static const AvroType *find_type(Parser *parser, const char *name)
 /* Only once the type is complete, so that none can hold itself. A name may be defined again. */
 static void define(Parser *parser, const json_t *json, const AvroType *type)
 {
-    const char *name = json_string_value(json_object_get(json, "name"));
+    const char *name = json_get_text(json, "name");
     size_t place = parser->named.size / sizeof(AvroType *);
     buffer_append(&parser->named, (Span){(const char *)&type, sizeof(AvroType *)});
     if (name && task_ok(parser->task))

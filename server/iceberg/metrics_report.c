@@ -4,7 +4,7 @@
 
 ReportKind metrics_report_kind(const json_t *report)
 {
-    const char *type = json_string_value(json_object_get(report, "report-type"));
+    const char *type = json_get_text(report, "report-type");
     if (type && strcasecmp(type, "scan-report") == 0)
         return REPORT_SCAN;
     return type && strcasecmp(type, "commit-report") == 0 ? REPORT_COMMIT : REPORT_OTHER;
@@ -13,7 +13,7 @@ ReportKind metrics_report_kind(const json_t *report)
 int64_t metrics_report_attempts(const json_t *report)
 {
     const json_t *counter = json_object_get(json_object_get(report, "metrics"), "attempts");
-    return larger(json_integer_value(json_object_get(counter, "value")), 1);
+    return larger(json_get_int(counter, "value"), 1);
 }
 
 static void check_metrics(const Node *report)

@@ -161,7 +161,7 @@ Entry log_entry_new(Task *task, const char *id_name, int64_t id, int64_t timesta
 bool snapshot_has_data_files(const Node *snapshot)
 {
     const json_t *summary = json_object_get(snapshot->json, "summary");
-    const char *total = json_string_value(json_object_get(summary, "total-data-files"));
+    const char *total = json_get_text(summary, "total-data-files");
     int64_t count;
     return total && text_to_int(total, &count) && count > 0;
 }

@@ -151,7 +151,7 @@ static json_t *load_relation(Task *task, RestClient *client, const ImportItem *i
 static void record_location(Task *task, Inventory *inventory, ImportItem *item,
                             const json_t *answer)
 {
-    const char *location = json_string_value(json_object_get(answer, "metadata-location"));
+    const char *location = json_get_text(answer, "metadata-location");
     if (location)
         item->location = task_copy_text(inventory->task, span_of(location));
     else

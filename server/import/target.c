@@ -95,7 +95,7 @@ static json_t *rehearse_relation(Task *task, RestClient *client, const ImportIte
 static void record_outcome(Task *task, Inventory *inventory, ImportItem *item, const json_t *answer)
 {
     (void)inventory;
-    const char *name = json_string_value(json_object_get(answer, "outcome"));
+    const char *name = json_get_text(answer, "outcome");
     for (ImportOutcome outcome = 0; outcome < IMPORT_FAILED; outcome++) {
         if (text_equal(name, import_outcome_name(outcome)))
             item->outcome = outcome;

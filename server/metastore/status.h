@@ -9,7 +9,3 @@ json_t *status_read(Db *db);
 
 /* Adds the verdict and the faults. With an age of 0, no backup is too old. */
 void status_judge(json_t *status, int64_t greatest_backup_age);
-
-/* A member of a status or of a part of it; false or 0 if it is absent. */
-bool status_is_set(const json_t *object, const char *name);
-long long status_number(const json_t *object, const char *name);

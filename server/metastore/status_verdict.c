@@ -6,24 +6,13 @@ enum {
     LONGEST_SOUND_WAIT_SECONDS = 5
 };
 
-bool status_is_set(const json_t *object, const char *name)
-{
-    return json_is_true(json_object_get(object, name));
-}
-
-long long status_number(const json_t *object, const char *name)
-{
-    return json_integer_value(json_object_get(object, name));
-}
-
 /* A standby whose state this role may not see is taken for one: commits wait anyway. */
 static long long count_synchronous_standbys(const json_t *status)
 {
     const json_t *standbys = json_object_get(status, "standbys");
     long long count = 0;
     for (size_t i = 0; i < json_array_size(standbys); i++) {
-        const char *state =
-            json_string_value(json_object_get(json_array_get(standbys, i), "sync-state"));
+        const char *state = json_get_text(json_array_get(standbys, i), "sync-state");
         count += !state || text_equal(state, "sync") || text_equal(state, "quorum");
     }
     return count;
@@ -35,11 +24,11 @@ static void judge_safety(json_t *status)
     const char *verdict =
         "No acknowledged commit can be lost with the primary: each waits until a standby has it.";
     bool can_lose = true;
-    if (!status_is_set(server, "is-primary"))
+    if (!json_get_bool(server, "is-primary"))
         verdict = "There is no primary, and this standby may lack acknowledged commits.";
     else if (json_string_length(json_object_get(server, "synchronous-standby-names")) == 0)
         verdict = "An acknowledged commit can be lost with the primary: no standby is synchronous.";
-    else if (!status_is_set(server, "fsync"))
+    else if (!json_get_bool(server, "fsync"))
         verdict = "An acknowledged commit can be lost in a crash: fsync is off.";
     else
         can_lose = false;
@@ -53,9 +42,9 @@ static void judge_safety(json_t *status)
 static const char *replication_fault(const json_t *status)
 {
     const json_t *server = json_object_get(status, "server");
-    if (count_synchronous_standbys(status) < status_number(server, "standbys-needed"))
+    if (count_synchronous_standbys(status) < json_get_int(server, "standbys-needed"))
         return "A synchronous standby is missing, so commits wait.";
-    if (status_number(server, "commit-waiting-seconds") >= LONGEST_SOUND_WAIT_SECONDS)
+    if (json_get_int(server, "commit-waiting-seconds") >= LONGEST_SOUND_WAIT_SECONDS)
         return "The synchronous standby does not answer, so commits wait.";
     return NULL;
 }
@@ -67,12 +56,12 @@ static const char *daemon_fault(const json_t *status)
 
 static const char *schema_fault(const json_t *status)
 {
-    long long version = status_number(status, "schema-version");
+    long long version = json_get_int(status, "schema-version");
     if (version == 0)
         return "The database holds no catalog.";
-    if (version < status_number(status, "latest-schema-version"))
+    if (version < json_get_int(status, "latest-schema-version"))
         return "The schema is older than this release; run icekeel migrate.";
-    if (!status_is_set(status, "can-serve-schema"))
+    if (!json_get_bool(status, "can-serve-schema"))
         return "The schema is too new for this release; upgrade icekeel.";
     return NULL;
 }
@@ -80,8 +69,8 @@ static const char *schema_fault(const json_t *status)
 static const char *backup_fault(const json_t *status, int64_t greatest_age)
 {
     const json_t *backup = json_object_get(status, "last-backup");
-    if (!greatest_age || !status_is_set(status, "can-serve-schema") ||
-        (backup && status_number(backup, "age-seconds") * SECOND <= greatest_age))
+    if (!greatest_age || !json_get_bool(status, "can-serve-schema") ||
+        (backup && json_get_int(backup, "age-seconds") * SECOND <= greatest_age))
         return NULL;
     return "No backup is younger than --max-backup-age.";
 }

@@ -59,8 +59,7 @@ static bool orders(Operator op)
 
 static bool is_literal(const json_t *json)
 {
-    return !json_is_object(json) ||
-           text_equal(json_string_value(json_object_get(json, "type")), "literal");
+    return !json_is_object(json) || text_equal(json_get_text(json, "type"), "literal");
 }
 
 /* The type to read a constant as: the column's, unless the constant names a wider one. NULL if it

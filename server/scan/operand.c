@@ -79,7 +79,7 @@ static const Field *find_reference(Binder *binder, const Node *node)
 
 static bool is_of_type(const Node *node, const char *type)
 {
-    return text_equal(json_string_value(json_object_get(node->json, "type")), type);
+    return text_equal(json_get_text(node->json, "type"), type);
 }
 
 /* A table that is replaced keeps the ids of its columns, whatever their new types are. */
@@ -122,7 +122,7 @@ static bool parse_transform(Binder *binder, const Node *node, Operand *operand)
 static const char *name_of_built_in(const json_t *function)
 {
     const json_t *identifier = json_object_get(function, "identifier");
-    const char *catalog = json_string_value(json_object_get(function, "catalog"));
+    const char *catalog = json_get_text(function, "catalog");
     return text_equal(catalog, "iceberg_functions") && json_array_size(identifier) == 1
                ? json_string_value(json_array_get(identifier, 0))
                : NULL;

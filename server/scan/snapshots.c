@@ -28,7 +28,7 @@ static const Entry *find_snapshot(const Scan *scan, const Node *request, const c
 static bool is_append(const Node *snapshot)
 {
     const json_t *summary = json_object_get(snapshot->json, "summary");
-    return text_equal(json_string_value(json_object_get(summary, "operation")), "append");
+    return text_equal(json_get_text(summary, "operation"), "append");
 }
 
 /* The start itself may have expired. */

@@ -87,11 +87,11 @@ static bool accept_json(Task *task, Span answer, TemporaryKeys *fetched)
     json_t *json = json_parse(task, answer, "The answer");
     task_catch(task, ERR_BAD_REQUEST);
     AwsKeys keys = {
-        json_string_value(json_object_get(json, "AccessKeyId")),
-        json_string_value(json_object_get(json, "SecretAccessKey")),
-        json_string_value(json_object_get(json, "Token")),
+        json_get_text(json, "AccessKeyId"),
+        json_get_text(json, "SecretAccessKey"),
+        json_get_text(json, "Token"),
     };
-    return accept_keys(task, keys, json_string_value(json_object_get(json, "Expiration")), fetched);
+    return accept_keys(task, keys, json_get_text(json, "Expiration"), fetched);
 }
 
 static bool accept_xml(Task *task, Span answer, const char *result, TemporaryKeys *fetched)
