@@ -21,7 +21,7 @@ typedef enum {
 
 typedef struct {
     OptionType type;
-    unsigned commands;
+    CommandSet commands;
     const char *field;
     size_t offset;
     const char *placeholder;
@@ -39,7 +39,7 @@ static const Option table[] = {
 
 typedef struct {
     Task *task;
-    unsigned command;
+    CommandSet command;
     Options *options;
 } Loader;
 
@@ -277,7 +277,7 @@ static bool read_file(Loader *loader)
            fail(task, ERR_BAD_REQUEST, "%s, line %d: expected name = value", path, faulty_line);
 }
 
-bool options_load(Task *task, unsigned command, TextList arguments, Options *options)
+bool options_load(Task *task, CommandSet command, TextList arguments, Options *options)
 {
     *options = (Options){0};
     Loader loader = {.task = task, .command = command, .options = options};
@@ -311,7 +311,7 @@ bool require_option(Task *task, const char *value, const char *flag)
     return (value && *value) || fail(task, ERR_BAD_REQUEST, "--%s is required", flag);
 }
 
-void options_print_help(FILE *output, unsigned command)
+void options_print_help(FILE *output, CommandSet command)
 {
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
         if (!(option->commands & command))

@@ -7,61 +7,66 @@
 #include "base/task.h"
 #include "base/text.h"
 
-/* The commands that take an option. */
-enum {
-    FOR_DEV = 1 << 0,
-    FOR_SERVE = 1 << 1,
-    FOR_MIGRATE = 1 << 2,
-    FOR_BENCH = 1 << 3,
-    FOR_WAREHOUSE = 1 << 4,
-    FOR_JOBS = 1 << 5,
-    FOR_IMPORT = 1 << 6,
-    FOR_HISTORY = 1 << 7,
-    FOR_ROLLBACK = 1 << 8,
-    FOR_UNDROP = 1 << 9,
-    FOR_REWIND = 1 << 10,
-    FOR_PLAIN = 1 << 11, /* those on one warehouse that have no option of their own */
-    FOR_REGISTER = 1 << 12,
-    FOR_BACKUP = 1 << 13,
-    FOR_RESTORE = 1 << 14,
-    FOR_CHECK = 1 << 15,
-    FOR_STATUS = 1 << 16,
-    FOR_READ_ONLY = 1 << 17,
-    FOR_BOOTSTRAP = 1 << 18,
-    FOR_PRINCIPAL = 1 << 19,
-    FOR_ROLE = 1 << 20,
-    FOR_GRANT = 1 << 21,
-    FOR_GRANT_LIST = 1 << 22,
-    FOR_HEALTH = 1 << 23,
-    FOR_FUNCTION = 1 << 24,
-    FOR_GUARDRAILS = 1 << 25,
-    FOR_EXPIRE = 1 << 26,
-    FOR_ORPHANS = 1 << 27,
-    FOR_SCHEDULE = 1 << 28,
-    FOR_CLEAN_UP = FOR_EXPIRE | FOR_ORPHANS,
-    FOR_CARE = FOR_HEALTH | FOR_GUARDRAILS | FOR_CLEAN_UP | FOR_SCHEDULE,
-    FOR_DAEMONS = FOR_DEV | FOR_SERVE,
-    FOR_RECOVERY = FOR_BACKUP | FOR_RESTORE | FOR_CHECK,
-    FOR_UNDO = FOR_ROLLBACK | FOR_UNDROP | FOR_REWIND,
-    FOR_ONE_WAREHOUSE = FOR_IMPORT | FOR_HISTORY | FOR_UNDO | FOR_PLAIN | FOR_FUNCTION |
-                        FOR_REGISTER | FOR_GRANT | FOR_CARE,
-    FOR_MANAGEMENT = FOR_WAREHOUSE | FOR_JOBS | FOR_READ_ONLY | FOR_PRINCIPAL | FOR_ROLE |
-                     FOR_GRANT_LIST | FOR_ONE_WAREHOUSE,
-    FOR_CLIENTS = FOR_BENCH | FOR_MANAGEMENT,
-    FOR_DATABASE = FOR_MIGRATE | FOR_STATUS | FOR_BOOTSTRAP,
-    FOR_ALL = FOR_DAEMONS | FOR_DATABASE | FOR_RECOVERY | FOR_CLIENTS,
-    TAKING_OPERANDS = FOR_MANAGEMENT | FOR_BACKUP | FOR_RESTORE,
+/* The commands that take an option. Commands with the same options share a bit. */
+typedef uint64_t CommandSet;
+#define COMMAND_BIT(place) ((CommandSet)1 << (place))
 
-    /* These are not commands. */
-    IN_PROFILES = 1 << 29, /* also a key of a [profile NAME] section */
-    MAY_BE_ZERO = 1 << 30, /* other numbers must be above 0 */
+#define FOR_DEV COMMAND_BIT(0)
+#define FOR_SERVE COMMAND_BIT(1)
+#define FOR_MIGRATE COMMAND_BIT(2)
+#define FOR_BENCH COMMAND_BIT(3)
+#define FOR_WAREHOUSE COMMAND_BIT(4)
+#define FOR_JOBS COMMAND_BIT(5)
+#define FOR_IMPORT COMMAND_BIT(6)
+#define FOR_HISTORY COMMAND_BIT(7)
+#define FOR_ROLLBACK COMMAND_BIT(8)
+#define FOR_UNDROP COMMAND_BIT(9)
+#define FOR_REWIND COMMAND_BIT(10)
+#define FOR_PROTECT COMMAND_BIT(11)
+#define FOR_REGISTER COMMAND_BIT(12)
+#define FOR_BACKUP COMMAND_BIT(13)
+#define FOR_RESTORE COMMAND_BIT(14)
+#define FOR_CHECK COMMAND_BIT(15)
+#define FOR_STATUS COMMAND_BIT(16)
+#define FOR_READ_ONLY COMMAND_BIT(17)
+#define FOR_BOOTSTRAP COMMAND_BIT(18)
+#define FOR_PRINCIPAL COMMAND_BIT(19)
+#define FOR_ROLE COMMAND_BIT(20)
+#define FOR_GRANT COMMAND_BIT(21)
+#define FOR_GRANT_LIST COMMAND_BIT(22)
+#define FOR_HEALTH COMMAND_BIT(23)
+#define FOR_FUNCTION COMMAND_BIT(24)
+#define FOR_GUARDRAILS COMMAND_BIT(25)
+#define FOR_EXPIRE COMMAND_BIT(26)
+#define FOR_ORPHANS COMMAND_BIT(27)
+#define FOR_SCHEDULE COMMAND_BIT(28)
+#define FOR_ACTIVITY COMMAND_BIT(29) /* conflicts and engines */
 
-    FOR_FILES = FOR_DAEMONS | FOR_RECOVERY, /* those that reach storage themselves */
-    FOR_DESTINATIONS = FOR_DAEMONS | FOR_BACKUP | FOR_RESTORE,
-    FOR_STORAGE = FOR_FILES | FOR_WAREHOUSE,
-    FOR_DELEGATION = FOR_DAEMONS | FOR_WAREHOUSE,
-    FOR_PROFILES = FOR_FILES | IN_PROFILES,
-};
+/* The two highest bits are not commands, but traits of an option. */
+#define IN_PROFILES COMMAND_BIT(62) /* also a key of a [profile NAME] section */
+#define MAY_BE_ZERO COMMAND_BIT(63) /* other numbers must be above 0 */
+
+#define FOR_CLEAN_UP (FOR_EXPIRE | FOR_ORPHANS)
+#define FOR_CARE (FOR_HEALTH | FOR_ACTIVITY | FOR_GUARDRAILS | FOR_CLEAN_UP | FOR_SCHEDULE)
+#define FOR_DAEMONS (FOR_DEV | FOR_SERVE)
+#define FOR_RECOVERY (FOR_BACKUP | FOR_RESTORE | FOR_CHECK)
+#define FOR_UNDO (FOR_ROLLBACK | FOR_UNDROP | FOR_REWIND)
+#define FOR_ONE_WAREHOUSE                                                                          \
+    (FOR_IMPORT | FOR_HISTORY | FOR_UNDO | FOR_PROTECT | FOR_FUNCTION | FOR_REGISTER | FOR_GRANT | \
+     FOR_CARE)
+#define FOR_MANAGEMENT                                                                      \
+    (FOR_WAREHOUSE | FOR_JOBS | FOR_READ_ONLY | FOR_PRINCIPAL | FOR_ROLE | FOR_GRANT_LIST | \
+     FOR_ONE_WAREHOUSE)
+#define FOR_CLIENTS (FOR_BENCH | FOR_MANAGEMENT)
+#define FOR_DATABASE (FOR_MIGRATE | FOR_STATUS | FOR_BOOTSTRAP)
+#define FOR_ALL (FOR_DAEMONS | FOR_DATABASE | FOR_RECOVERY | FOR_CLIENTS)
+#define TAKING_OPERANDS (FOR_MANAGEMENT | FOR_BACKUP | FOR_RESTORE)
+
+#define FOR_FILES (FOR_DAEMONS | FOR_RECOVERY) /* those that reach storage themselves */
+#define FOR_DESTINATIONS (FOR_DAEMONS | FOR_BACKUP | FOR_RESTORE)
+#define FOR_STORAGE (FOR_FILES | FOR_WAREHOUSE)
+#define FOR_DELEGATION (FOR_DAEMONS | FOR_WAREHOUSE)
+#define FOR_PROFILES (FOR_FILES | IN_PROFILES)
 
 typedef const char *OptionText;
 typedef TextList OptionList;
@@ -325,7 +330,7 @@ typedef struct Options {
 #undef AS_FIELD
 
 /* Reads the arguments after the command's name. The values live in `task`. */
-bool options_load(Task *task, unsigned command, TextList arguments, Options *options);
+bool options_load(Task *task, CommandSet command, TextList arguments, Options *options);
 
 /* `field` points into the options. */
 OptionSource options_source(const Options *options, const void *field);
@@ -333,4 +338,4 @@ OptionSource options_source(const Options *options, const void *field);
 /* Fails if the value is missing or empty. `flag` is without its dashes. */
 bool require_option(Task *task, const char *value, const char *flag);
 
-void options_print_help(FILE *output, unsigned command);
+void options_print_help(FILE *output, CommandSet command);

@@ -15,7 +15,7 @@ enum {
 typedef struct {
     const char *name;
     bool (*run)(Task *, Options *);
-    unsigned options;
+    CommandSet options;
     const char *summary;
     const char *example;
     const char *operands;
@@ -90,18 +90,18 @@ static const Command commands[] = {
     {"rewind", command_rewind, FOR_REWIND,
      "Put a namespace or a table back as it was at one moment",
      "icekeel rewind sales --to 2026-03-01T12:00Z --dry-run", " NS[.TABLE] --to TIME"},
-    {"protect", command_protect, FOR_PLAIN,
+    {"protect", command_protect, FOR_PROTECT,
      "Protect a table, a view or a whole namespace against drop", "icekeel protect sales",
      " NS[.TABLE]"},
-    {"unprotect", command_unprotect, FOR_PLAIN, "Lift a protection against drop",
+    {"unprotect", command_unprotect, FOR_PROTECT, "Lift a protection against drop",
      "icekeel unprotect sales", " NS[.TABLE]"},
     {"health", command_health, FOR_HEALTH,
      "Say what ails a table, or rank tables by that, and how to mend it",
      "icekeel health sales.orders", " [NS[.TABLE]]"},
-    {"conflicts", command_conflicts, FOR_PLAIN,
+    {"conflicts", command_conflicts, FOR_ACTIVITY,
      "Name the writers whose commits to a table keep conflicting", "icekeel conflicts sales.orders",
      " NS.TABLE"},
-    {"engines", command_engines, FOR_PLAIN, "List the engines that read and write a table",
+    {"engines", command_engines, FOR_ACTIVITY, "List the engines that read and write a table",
      "icekeel engines sales.orders", " NS.TABLE"},
     {"guardrails", command_guardrails, FOR_GUARDRAILS,
      "Show or set what a warehouse's tables may not do",
