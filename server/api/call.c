@@ -41,6 +41,18 @@ bool call_read_page(Call *call, Page *page)
     return task_ok(call->task);
 }
 
+bool call_end_page(Call *call, Buffer *out, const char *token)
+{
+    buffer_append_text(out, "],\"next-page-token\":");
+    if (token)
+        buffer_append_json_string(out, token);
+    else
+        buffer_append_text(out, "null");
+    buffer_append_char(out, '}');
+    call->request.body = buffer_text(out);
+    return task_ok(call->task);
+}
+
 bool call_answer_page(Call *call, Page page, const Rows *names, const char *member,
                       const char *before, const char *after)
 {
@@ -60,15 +72,9 @@ bool call_answer_page(Call *call, Page page, const Rows *names, const char *memb
         buffer_append_text(&out, after);
     }
 
-    Span last = span_of(has_more ? rows_text(names, count - 1, 0) : "");
-    char *token = task_alloc(call->task, 2 * last.size + 1, 1);
-    if (!token)
-        return false;
-    hex_encode(last.data, last.size, token);
-    buffer_append_text(&out, "],\"next-page-token\":");
-    buffer_append_text(&out, has_more ? task_format(call->task, "\"%s\"}", token) : "null}");
-    call->request.body = buffer_text(&out);
-    return task_ok(call->task);
+    const char *token =
+        has_more ? hex_of(call->task, span_of(rows_text(names, count - 1, 0))) : NULL;
+    return call_end_page(call, &out, token);
 }
 
 int64_t call_read_number(Call *call, const char *name, int64_t fallback)
@@ -89,12 +95,7 @@ bool call_answer_by_id(Call *call, Buffer *out, const char *member, const Rows *
         buffer_append_json_comma(out);
         buffer_append_text(out, rows_text(rows, row, 1));
     }
-    buffer_append_text(out, "],\"next-page-token\":");
-    buffer_append_text(out, rows_count(rows) > size
-                                ? task_format(call->task, "\"%s\"}", rows_text(rows, size - 1, 0))
-                                : "null}");
-    call->request.body = buffer_text(out);
-    return task_ok(call->task);
+    return call_end_page(call, out, rows_count(rows) > size ? rows_text(rows, size - 1, 0) : NULL);
 }
 
 Identifier call_read_subject(const Node *object)

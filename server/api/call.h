@@ -94,6 +94,10 @@ Identifier call_read_subject(const Node *object);
 /* Listings are by name, so a token works on any daemon and survives drops. */
 bool call_read_page(Call *call, Page *page);
 
+/* Closes the array and the object that `out` has begun, and answers with that. The last page has a
+ * NULL token. */
+bool call_end_page(Call *call, Buffer *out, const char *token);
+
 /* Answers with the array `member`. Each name is rendered between `before` and `after`. */
 bool call_answer_page(Call *call, Page page, const Rows *names, const char *member,
                       const char *before, const char *after);

@@ -57,22 +57,14 @@ bool handle_table_health(Call *call)
     return report && request_answer(request, report);
 }
 
-static const char *as_hex(Task *task, const char *text)
-{
-    char *hex = task_alloc(task, 2 * strlen(text) + 1, 1);
-    if (hex)
-        hex_encode(text, strlen(text), hex);
-    return hex ? hex : "";
-}
-
-/* As JSON. It holds the rest of the path after the root, so it cannot lead out of that. */
+/* It holds the rest of the path after the root, so it cannot lead out of that. */
 static const char *token_of(Task *task, const HealthPage *page)
 {
     if (!page->after.namespace_path)
-        return "null";
-    return task_format(task, "\"%s%c%s\"",
-                       as_hex(task, page->after.namespace_path + strlen(page->root)),
-                       TOKEN_SEPARATOR, as_hex(task, page->after.name));
+        return NULL;
+    return task_format(task, "%s%c%s",
+                       hex_of(task, span_of(page->after.namespace_path + strlen(page->root))),
+                       TOKEN_SEPARATOR, hex_of(task, span_of(page->after.name)));
 }
 
 static bool read_token(Call *call, HealthPage *page)
@@ -115,11 +107,6 @@ bool handle_health_ranking(Call *call)
 
     Buffer out = buffer_new(&call->task->arena);
     buffer_append_text(&out, "{\"tables\":[");
-    if (!health_page_read(&call->request, &page, &query, &out))
-        return false;
-    buffer_append_text(&out, "],\"next-page-token\":");
-    buffer_append_text(&out, token_of(call->task, &page));
-    buffer_append_char(&out, '}');
-    call->request.body = buffer_text(&out);
-    return task_ok(call->task);
+    return health_page_read(&call->request, &page, &query, &out) &&
+           call_end_page(call, &out, token_of(call->task, &page));
 }

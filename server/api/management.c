@@ -41,7 +41,7 @@ bool handle_warehouse_change(Call *call)
 {
     json_t *updates = read_settings(&call->body, "updates");
     Node array = node_member(&call->body, "removals");
-    TextList removals = array.json ? node_texts(&array) : (TextList){0};
+    TextList removals = node_texts_or_none(&array);
     for (size_t i = 0; i < removals.count; i++) {
         if (settings_check_name(&array, removals.items[i]) &&
             json_object_get(updates, removals.items[i]))

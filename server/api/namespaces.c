@@ -73,7 +73,7 @@ bool handle_namespace_change(Call *call)
 {
     json_t *updates = read_properties(&call->body, "updates");
     Node array = node_member(&call->body, "removals");
-    TextList removals = array.json ? node_texts(&array) : (TextList){0};
+    TextList removals = node_texts_or_none(&array);
     return task_ok(call->task) &&
            namespace_change(&call->request, call->name.namespace_path, updates, removals);
 }

@@ -10,11 +10,7 @@ enum {
 /* In hexadecimal, which no client encodes a second time. */
 const char *pass_staged_text(Task *task, const Pass *pass)
 {
-    Span json = json_render(task, json_from_texts(pass->staged));
-    char *text = task_alloc(task, 2 * json.size + 1, 1);
-    if (text)
-        hex_encode(json.data, json.size, text);
-    return text ? text : "";
+    return hex_of(task, json_render(task, json_from_texts(pass->staged)));
 }
 
 bool pass_read(Call *call, const char *property, Pass *pass)

@@ -123,6 +123,11 @@ char *arena_copy_text(Arena *arena, Span text)
     return copy;
 }
 
+char *arena_copy_optional(Arena *arena, const char *text)
+{
+    return text ? arena_copy_text(arena, span_of(text)) : NULL;
+}
+
 Span arena_copy_bytes(Arena *arena, Span bytes)
 {
     const char *copy = bytes.data ? arena_copy_text(arena, bytes) : NULL;

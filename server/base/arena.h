@@ -37,6 +37,9 @@ void *arena_alloc(Arena *arena, size_t size);
 void *arena_grow(Arena *arena, void *memory, size_t old_size, size_t new_size);
 char *arena_copy_text(Arena *arena, Span text);
 
+/* A NULL text stays so. */
+char *arena_copy_optional(Arena *arena, const char *text);
+
 /* A span without `data` stays so, and that is also the result without memory. */
 Span arena_copy_bytes(Arena *arena, Span bytes);
 

@@ -46,6 +46,11 @@ void buffer_append_int(Buffer *buffer, int64_t value)
     buffer_append_text(buffer, digits);
 }
 
+void buffer_append_pointer(Buffer *buffer, const void *pointer)
+{
+    buffer_append(buffer, (Span){(const char *)&pointer, sizeof pointer});
+}
+
 static size_t plain_ascii_length(const char *text)
 {
     size_t length = 0;

@@ -48,6 +48,9 @@ void buffer_append_line(Buffer *buffer, Span line);
 #define BUFFER_ITEMS(buffer, Type) ((Type *)(void *)(buffer)->data)
 #define BUFFER_COUNT(buffer, Type) ((buffer)->size / sizeof(Type))
 
+/* For an array of pointers. */
+void buffer_append_pointer(Buffer *buffer, const void *pointer);
+
 /* The contents, valid until the next append. */
 Span buffer_span(const Buffer *buffer);
 const char *buffer_text(Buffer *buffer);

@@ -1,7 +1,7 @@
 /* Identifiers and digests. Their text is in lower case. */
 #pragma once
 
-#include "base/common.h"
+#include "base/buffer.h"
 
 typedef struct {
     char text[37];
@@ -34,6 +34,12 @@ typedef struct {
     int64_t *items;
     size_t count;
 } IdList;
+
+/* Of a buffer that holds an array of int64_t; valid until the next append. */
+static inline IdList ids_in_buffer(const Buffer *buffer)
+{
+    return (IdList){BUFFER_ITEMS(buffer, int64_t), BUFFER_COUNT(buffer, int64_t)};
+}
 
 /* Sorts in ascending order, and drops repeats. */
 void ids_sort_as_set(IdList *ids);

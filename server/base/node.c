@@ -128,6 +128,11 @@ TextList node_texts(const Node *array)
     return (TextList){items, count};
 }
 
+TextList node_texts_or_none(const Node *array)
+{
+    return array->json ? node_texts(array) : (TextList){0};
+}
+
 const char *member_text(const Node *object, const char *name)
 {
     Node member = node_member(object, name);

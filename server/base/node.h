@@ -48,6 +48,7 @@ bool member_bool_or(const Node *object, const char *name, bool fallback);
 
 /* An absent array counts as empty. */
 size_t node_length_or_0(const Node *array);
+TextList node_texts_or_none(const Node *array);
 
 /* An object whose values are all strings. An absent one gives a new, empty object. */
 json_t *member_text_map(const Node *object, const char *name);

@@ -72,6 +72,15 @@ void hex_encode(const void *bytes, size_t size, char *hex)
     hex[2 * size] = '\0';
 }
 
+const char *hex_of(Task *task, Span bytes)
+{
+    char *hex = task_alloc(task, 2 * bytes.size + 1, 1);
+    if (!hex)
+        return "";
+    hex_encode(bytes.data, bytes.size, hex);
+    return hex;
+}
+
 bool hex_decode(Task *task, const char *hex, Span *bytes)
 {
     Buffer out = buffer_new(&task->arena);

@@ -24,6 +24,9 @@ bool text_to_bool(const char *text, bool *value);
 /* `hex` must hold 2 * size + 1 characters. */
 void hex_encode(const void *bytes, size_t size, char *hex);
 
+/* The same in the task's memory, and never NULL. */
+const char *hex_of(Task *task, Span bytes);
+
 /* False if it is not hexadecimal. */
 bool hex_decode(Task *task, const char *hex, Span *bytes);
 

@@ -57,11 +57,6 @@ void notebook_free(Notebook *notebook)
     free(notebook);
 }
 
-static const char *keep_text(Notebook *notebook, const char *text)
-{
-    return text ? arena_copy_text(&notebook->arena, span_of(text)) : NULL;
-}
-
 static TablePage *find_page(const Notebook *notebook, const char *uuid)
 {
     size_t place;
@@ -71,7 +66,7 @@ static TablePage *find_page(const Notebook *notebook, const char *uuid)
 
 static TablePage *add_page(Notebook *notebook, const char *uuid)
 {
-    TablePage page = {.uuid = keep_text(notebook, uuid)};
+    TablePage page = {.uuid = arena_copy_optional(&notebook->arena, uuid)};
     size_t place = page_count(notebook);
     if (!page.uuid || !buffer_reserve(&notebook->pages, sizeof page) ||
         !map_put(&notebook->index, key_of_name(page.uuid), place))
@@ -121,10 +116,10 @@ static void add_line(Notebook *notebook, TablePage *page, const Sighting *sighti
     if (!line)
         return;
     *line = (Line){*sighting, page->lines};
-    line->sighting.client = keep_text(notebook, sighting->client);
-    line->sighting.engine = keep_text(notebook, sighting->engine);
-    line->sighting.engine_version = keep_text(notebook, sighting->engine_version);
-    line->sighting.principal = keep_text(notebook, sighting->principal);
+    line->sighting.client = arena_copy_optional(&notebook->arena, sighting->client);
+    line->sighting.engine = arena_copy_optional(&notebook->arena, sighting->engine);
+    line->sighting.engine_version = arena_copy_optional(&notebook->arena, sighting->engine_version);
+    line->sighting.principal = arena_copy_optional(&notebook->arena, sighting->principal);
     if (notebook->arena.state != ARENA_OK)
         return;
     page->lines = line;

@@ -35,7 +35,7 @@ static Kin *kin_named(Lineage *lineage, const char *location)
         return lineage_at(lineage, place);
 
     Kin *kin = task_alloc(task, 1, sizeof *kin);
-    buffer_append(&lineage->kin, (Span){(const char *)&kin, sizeof(Kin *)});
+    buffer_append_pointer(&lineage->kin, kin);
     if (task_ok(task))
         map_put(&lineage->places, key_of_name(task_copy_text(task, span_of(name))),
                 lineage_count(lineage) - 1);

@@ -52,10 +52,7 @@ const char *plan_id_new(const Scan *scan, const Node *request)
     Span text = json_render(task, describe(scan, request));
     if (text.size > LONGEST_TICKET_IN_ID)
         text = json_render(task, add_heading(scan, json_object()));
-    char *hex = task_alloc(task, 2 * text.size + 1, 1);
-    if (hex)
-        hex_encode(text.data, text.size, hex);
-    return hex;
+    return hex_of(task, text);
 }
 
 const char *plan_task_new(const Scan *scan, const Node *request, Stretch stretch)

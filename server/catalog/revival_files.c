@@ -232,7 +232,7 @@ static Groundwork *groundwork_for(RevivalRun *run, const char *uuid)
     Groundwork *fresh = task_alloc(run->task, 1, sizeof *fresh);
     if (!fresh)
         return NULL;
-    buffer_append(&run->groundwork, (Span){(const char *)&fresh, sizeof(Groundwork *)});
+    buffer_append_pointer(&run->groundwork, fresh);
     map_put(&run->groundwork_by_uuid, key_of_name(keep_text(run->task, uuid)), count);
     return fresh;
 }

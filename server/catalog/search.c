@@ -35,8 +35,7 @@ static void narrow_to_grants(Task *task, Holders holders, SearchArea *area)
     }
     area->trees = as_texts(&granted.trees);
     area->branches = as_texts(&granted.branches);
-    area->relations = (IdList){BUFFER_ITEMS(&granted.relations, int64_t),
-                               BUFFER_COUNT(&granted.relations, int64_t)};
+    area->relations = ids_in_buffer(&granted.relations);
 }
 
 Rows *search_visible(Scope *scope, const Search *search)

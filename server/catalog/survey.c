@@ -149,8 +149,7 @@ bool survey_run(Scope *scope, const Metadata *metadata, Survey *survey)
     if (!task_ok(task) || !walk_metadata(task, &walk, metadata))
         return false;
 
-    survey->unreadable = (IdList){BUFFER_ITEMS(&surveyor.unreadable, int64_t),
-                                  BUFFER_COUNT(&surveyor.unreadable, int64_t)};
+    survey->unreadable = ids_in_buffer(&surveyor.unreadable);
     ids_sort_as_set(&survey->unreadable);
     return task_ok(task);
 }

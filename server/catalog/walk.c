@@ -93,7 +93,7 @@ static const char *confine_folder(Task *task, Walker *walker, const char *folder
     const char *prefix = walk_confine(task, walker->walk->places, folder);
     const char *key = arena_copy_text(&known->arena, span_of(folder));
     place = known->places.count;
-    known->prefixes[place] = prefix ? arena_copy_text(&known->arena, span_of(prefix)) : NULL;
+    known->prefixes[place] = arena_copy_optional(&known->arena, prefix);
     if (known->arena.state == ARENA_OK)
         map_put(&known->places, key_of_name(key), place);
     return prefix;

@@ -51,7 +51,7 @@ typedef struct {
 /* A manifest that cannot be understood is ERR_UNPROCESSABLE. */
 bool walk_relation(Task *outer, const Walk *walk, const Relation *relation);
 
-/* The same, but for the current metadata file. */
+/* The same, except that no current metadata file is visited. */
 bool walk_metadata(Task *outer, const Walk *walk, const Metadata *metadata);
 
 /* The prefix of a location, or NULL if it is outside the places, or is no location at all. */

@@ -52,7 +52,7 @@ static const AvroType *find_type(Parser *parser, const char *name)
     }
     size_t place;
     if (map_get(&parser->names, key_of_type(name), &place))
-        return ((const AvroType *const *)(const void *)parser->named.data)[place];
+        return BUFFER_ITEMS(&parser->named, const AvroType *)[place];
     return refuse(parser, "has an unknown or a recursive type: ", name);
 }
 
@@ -60,8 +60,8 @@ static const AvroType *find_type(Parser *parser, const char *name)
 static void define(Parser *parser, const json_t *json, const AvroType *type)
 {
     const char *name = json_get_text(json, "name");
-    size_t place = parser->named.size / sizeof(AvroType *);
-    buffer_append(&parser->named, (Span){(const char *)&type, sizeof(AvroType *)});
+    size_t place = BUFFER_COUNT(&parser->named, const AvroType *);
+    buffer_append_pointer(&parser->named, type);
     if (name && task_ok(parser->task))
         map_put(&parser->names, key_of_type(name), place);
 }

@@ -78,17 +78,12 @@ static bool has_time_left(Task *task)
            fail(task, ERR_OVERLOADED, "The commit was not done within --request-timeout");
 }
 
-static IdList as_ids(const Buffer *ids)
-{
-    return (IdList){(int64_t *)(void *)ids->data, ids->size / sizeof(int64_t)};
-}
-
 bool commit_finish(Draft *draft, const Metadata *base, CommitOutcome *outcome)
 {
     if (!draft_finish(draft, base))
         return false;
-    *outcome = (CommitOutcome){draft->metadata, draft->changed, as_ids(&draft->added_ids),
-                               as_ids(&draft->removed_ids)};
+    *outcome = (CommitOutcome){draft->metadata, draft->changed, ids_in_buffer(&draft->added_ids),
+                               ids_in_buffer(&draft->removed_ids)};
     return task_ok(draft->task);
 }
 

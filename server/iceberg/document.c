@@ -131,11 +131,6 @@ static Span render(Task *task, Arena *arena, const Metadata *metadata, EntryList
     return buffer_span(&out);
 }
 
-static const char *copy_text(Arena *arena, const char *text)
-{
-    return text ? arena_copy_text(arena, span_of(text)) : NULL;
-}
-
 static EntryList copy_list(Arena *arena, EntryList list)
 {
     Entry *items = list.count ? arena_alloc(arena, list.count * sizeof *items) : NULL;
@@ -143,7 +138,7 @@ static EntryList copy_list(Arena *arena, EntryList list)
         return (EntryList){0};
     for (size_t i = 0; i < list.count; i++) {
         items[i] = list.items[i];
-        items[i].name = copy_text(arena, items[i].name);
+        items[i].name = arena_copy_optional(arena, items[i].name);
     }
     return (EntryList){items, list.count};
 }
@@ -153,8 +148,8 @@ static bool fill(Task *task, Document *document, const Metadata *metadata, size_
     Arena *arena = &document->arena;
     Metadata *own = &document->metadata;
     *own = *metadata;
-    own->uuid = copy_text(arena, metadata->uuid);
-    own->location = copy_text(arena, metadata->location);
+    own->uuid = arena_copy_optional(arena, metadata->uuid);
+    own->location = arena_copy_optional(arena, metadata->location);
     for (ListId list = 0; list < LIST_COUNT; list++)
         own->lists[list] = copy_list(arena, metadata->lists[list]);
     document->text = render(task, arena, metadata, own->lists);

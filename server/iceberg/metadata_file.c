@@ -84,12 +84,7 @@ static TextList files_of(Task *task, EntryList log)
 
 bool metadata_file_is_in_log(Task *task, const Metadata *metadata, const char *file)
 {
-    TextList files = files_of(task, metadata->lists[LIST_METADATA_LOG]);
-    for (size_t i = 0; i < files.count; i++) {
-        if (text_equal(files.items[i], file))
-            return true;
-    }
-    return false;
+    return text_list_has(files_of(task, metadata->lists[LIST_METADATA_LOG]), file);
 }
 
 static Entry log_entry_for(Task *task, const char *file, int64_t timestamp_ms)

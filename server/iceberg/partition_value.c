@@ -54,12 +54,8 @@ static void append_bytes(Task *task, Buffer *out, TypeKind source, Span bytes)
         buffer_append_json_string(out, text);
         return;
     }
-    char *hex = task_alloc(task, 2 * bytes.size + 1, 1);
-    if (!hex)
-        return;
-    hex_encode(bytes.data, bytes.size, hex);
     buffer_append_text(out, "0x");
-    buffer_append_text(out, hex);
+    buffer_append_text(out, hex_of(task, bytes));
 }
 
 static void append_value(Task *task, Buffer *out, TransformKind kind, TypeKind source,

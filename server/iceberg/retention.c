@@ -140,7 +140,7 @@ bool retention_find_expired(Task *task, const Metadata *table, Retain retain, in
             (link->is_on_a_ref || !is_young(&history, link, history.retain.max_age_ms)))
             buffer_append_item(&ids, &link->snapshot->id);
     }
-    *expired = (Expired){{BUFFER_ITEMS(&ids, int64_t), BUFFER_COUNT(&ids, int64_t)},
+    *expired = (Expired){ids_in_buffer(&ids),
                          {BUFFER_ITEMS(&old_refs, Entry), BUFFER_COUNT(&old_refs, Entry)}};
     return task_ok(task);
 }

@@ -125,7 +125,7 @@ static void merge_snapshots(Draft *draft, const Metadata *past, IdList lost)
             continue;
         editor_append(&merged, *snapshot);
         if (has_expired)
-            buffer_append(&draft->added_ids, (Span){(const char *)&snapshot->id, sizeof(int64_t)});
+            buffer_append_item(&draft->added_ids, &snapshot->id);
         draft->changed |= has_expired;
     }
     for (size_t i = 0; i < now->list.count; i++)

@@ -51,8 +51,9 @@ static void remember(Evolution *evolution, const Field *field)
     trace.name = task_copy_text(task, span_of(trace.name));
     trace.full_name = task_copy_text(task, span_of(trace.full_name));
     trace.type.name = trace.type.spelling = task_copy_text(task, span_of(trace.type.name));
-    map_put(&evolution->trace_places, key_of_id(field->id), evolution->traces.size);
-    buffer_append(&evolution->traces, (Span){(const char *)&trace, sizeof trace});
+    map_put(&evolution->trace_places, key_of_id(field->id),
+            BUFFER_COUNT(&evolution->traces, Trace));
+    buffer_append_item(&evolution->traces, &trace);
 }
 
 /* Newest first, and with only one of them in memory at a time. */
@@ -80,7 +81,7 @@ static bool find_trace(Evolution *evolution, int id, Trace *trace)
     size_t place;
     if (!task_ok(evolution->task) || !map_get(&evolution->trace_places, key_of_id(id), &place))
         return false;
-    memcpy(trace, evolution->traces.data + place, sizeof *trace);
+    *trace = BUFFER_ITEMS(&evolution->traces, Trace)[place];
     return true;
 }
 
@@ -222,8 +223,7 @@ static int64_t parent_of(Task *task, const Entry *snapshot)
     Task inner;
     task_begin_inner(&inner, task);
     Node node = entry_open(&inner, snapshot);
-    Node parent = node_member(&node, "parent-snapshot-id");
-    int64_t id = parent.json ? node_long(&parent) : NO_SNAPSHOT;
+    int64_t id = member_long_or(&node, "parent-snapshot-id", NO_SNAPSHOT);
     return task_end_inner(&inner) ? id : NO_SNAPSHOT;
 }
 

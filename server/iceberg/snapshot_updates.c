@@ -1,11 +1,6 @@
 /* Updates of snapshots and refs, and the snapshot log that follows from them. */
 #include "iceberg/draft.h"
 
-static void record_id(Buffer *ids, int64_t id)
-{
-    buffer_append(ids, (Span){(const char *)&id, sizeof id});
-}
-
 /* A stale number means that another writer got in first, on another branch or with a staged
  * snapshot. That is a conflict: the client rebuilds its manifest list and tries again. */
 static bool take_sequence_number(Draft *draft, const Snapshot *snapshot)
@@ -63,7 +58,7 @@ bool draft_add_snapshot(Draft *draft, const Snapshot *snapshot)
 
     editor_append(&editors[LIST_SNAPSHOTS], snapshot->entry);
     map_put(&draft->added, key_of_id(id), 0);
-    record_id(&draft->added_ids, id);
+    buffer_append_item(&draft->added_ids, &id);
     draft->changed = true;
     return true;
 }
@@ -114,7 +109,7 @@ void draft_remove_snapshots(Draft *draft, IdList ids)
         editor_remove(&draft->editors[LIST_STATISTICS], key);
         editor_remove(&draft->editors[LIST_PARTITION_STATISTICS], key);
         map_put(&draft->removed, key, 0);
-        record_id(&draft->removed_ids, key.id);
+        buffer_append_item(&draft->removed_ids, &key.id);
         draft->changed = true;
     }
 }

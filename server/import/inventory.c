@@ -60,7 +60,7 @@ static const char *parent_of(Task *task, Identifier name)
 static bool append(Inventory *inventory, ImportItem *item)
 {
     Task *task = inventory->task;
-    buffer_append(&inventory->memory, (Span){(const char *)&item, sizeof(ImportItem *)});
+    buffer_append_pointer(&inventory->memory, item);
     inventory->items = BUFFER_ITEMS(&inventory->memory, ImportItem *);
     if (task->arena.state != ARENA_OK)
         return false;

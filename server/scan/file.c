@@ -26,7 +26,7 @@ static IdList read_numbers(Task *task, const AvroValue *array)
     AvroItems items = avro_items(array);
     for (AvroValue item; avro_next_item(&items, &item, NULL);)
         buffer_append_item(&numbers, &item.number);
-    return (IdList){BUFFER_ITEMS(&numbers, int64_t), BUFFER_COUNT(&numbers, int64_t)};
+    return ids_in_buffer(&numbers);
 }
 
 /* A field that is missing must not pass for null, or a filter would drop the file. */
@@ -120,8 +120,7 @@ ScanFile scan_file_copy(Arena *arena, const ScanFile *file)
     copy.key_metadata = arena_copy_bytes(arena, file->key_metadata);
     copy.split_offsets = copy_ids(arena, file->split_offsets);
     copy.equality_ids = copy_ids(arena, file->equality_ids);
-    if (file->referenced_file)
-        copy.referenced_file = arena_copy_text(arena, span_of(file->referenced_file));
+    copy.referenced_file = arena_copy_optional(arena, file->referenced_file);
     return copy;
 }
 

@@ -18,7 +18,7 @@ static const Schema *add_schema(Scan *scan, const Entry *entry)
 {
     const Schema *schema = entry_schema(scan->task, entry);
     if (schema)
-        buffer_append(&scan->schemas, (Span){(const char *)&schema, sizeof(Schema *)});
+        buffer_append_pointer(&scan->schemas, schema);
     return task_ok(scan->task) ? schema : NULL;
 }
 
@@ -62,7 +62,7 @@ static int open_written_schema(Scan *scan, const Entry *last)
 static bool selects_former_name(const Scan *scan, const Node *request)
 {
     Node select = node_member(request, "select");
-    TextList names = select.json ? node_texts(&select) : (TextList){0};
+    TextList names = node_texts_or_none(&select);
     for (size_t i = 0; i < names.count && task_ok(scan->task); i++) {
         if (schema_field_named(scan->written_schema, names.items[i]) &&
             !schema_field_named(scan->current_schema, names.items[i]))
@@ -138,8 +138,7 @@ static bool bind_in_each(Scan *scan, const Node *request, IdList schema_ids)
         if (!bind_names(scan, request, schema, &stats_ids) && has_other)
             task_catch(task, ERR_BAD_REQUEST);
     }
-    scan->stats_ids =
-        (IdList){BUFFER_ITEMS(&stats_ids, int64_t), BUFFER_COUNT(&stats_ids, int64_t)};
+    scan->stats_ids = ids_in_buffer(&stats_ids);
     ids_sort_as_set(&scan->stats_ids);
     return task_ok(task);
 }
@@ -148,8 +147,7 @@ static bool bind_in_each(Scan *scan, const Node *request, IdList schema_ids)
 static void check_hints(const Node *request)
 {
     Node select = node_member(request, "select");
-    if (select.json)
-        node_texts(&select);
+    node_texts_or_none(&select);
     member_long_or(request, "min-rows-requested", 0);
 }
 
@@ -246,7 +244,7 @@ const ScanSpec *scan_spec(Scan *scan, int64_t spec_id)
     size_t place = BUFFER_COUNT(&scan->specs, ScanSpec *);
     if (!map_get(&scan->spec_places, key_of_id(spec_id), &place)) {
         ScanSpec *opened = open_spec(scan, spec_id);
-        buffer_append(&scan->specs, (Span){(const char *)&opened, sizeof(ScanSpec *)});
+        buffer_append_pointer(&scan->specs, opened);
         map_put(&scan->spec_places, key_of_id(spec_id), place);
     }
     return task_ok(scan->task) ? BUFFER_ITEMS(&scan->specs, ScanSpec *)[place] : NULL;

@@ -85,7 +85,7 @@ static bool resolve_existing(Task *task, const char *location, char *path, char 
 const char *local_resolve(Task *task, const char *location)
 {
     const char *path = local_path_of(task, location);
-    char *existing = path ? arena_copy_text(&task->arena, span_of(path)) : NULL;
+    char *existing = arena_copy_optional(&task->arena, path);
     char real[PATH_MAX];
     if (!existing || !resolve_existing(task, location, existing, real))
         return NULL;

@@ -165,15 +165,11 @@ bool profile_send(Task *task, Profile *profile, HttpRequest request, HttpRespons
     return ok;
 }
 
-static const char *copy_text(Arena *arena, const char *text)
-{
-    return text ? arena_copy_text(arena, span_of(text)) : NULL;
-}
-
 static AwsKeys copy_keys(Arena *arena, AwsKeys keys)
 {
-    return (AwsKeys){copy_text(arena, keys.access_key_id), copy_text(arena, keys.secret_access_key),
-                     copy_text(arena, keys.session_token)};
+    return (AwsKeys){arena_copy_optional(arena, keys.access_key_id),
+                     arena_copy_optional(arena, keys.secret_access_key),
+                     arena_copy_optional(arena, keys.session_token)};
 }
 
 /* The lock is held on entry and on return, but not while the source is asked. */

@@ -123,7 +123,7 @@ bool settings_parse(const Node *node, StorageSettings *settings)
         parse_text(node, &texts[i], settings);
 
     Node allowed = node_member(node, ALLOW_LOCATION);
-    settings->allow_location = allowed.json ? node_texts(&allowed) : (TextList){0};
+    settings->allow_location = node_texts_or_none(&allowed);
     settings->path_style = member_bool_or(node, PATH_STYLE, settings->endpoint != NULL);
     if (settings->encryption)
         settings->encryption = strchr(settings->encryption, ':') ? KMS_ENCRYPTION : "AES256";

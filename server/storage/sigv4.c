@@ -95,9 +95,7 @@ static const char *sign_in_turn(Task *task, const char *secret, const char *cons
         }
         key = (Span){(const char *)hashes[i % 2], HASH_SIZE};
     }
-    char hex[2 * HASH_SIZE + 1];
-    hex_encode(key.data, HASH_SIZE, hex);
-    return task_copy_text(task, span_of(hex));
+    return hex_of(task, key);
 }
 
 const char *sigv4_authorization(Task *task, const Signable *request, const AwsKeys *keys)
