@@ -195,15 +195,16 @@ static void admit(Call *call, Api *api)
 
 void api_handle(Exchange *exchange, void *context)
 {
+    Api *api = context;
     Call call = {.exchange = exchange, .task = &exchange->task};
-    begin_request(&call, ((Api *)context)->catalog);
+    begin_request(&call, api->catalog);
     if (routes_match(&call) && guard_identify(&call))
-        admit(&call, context);
+        admit(&call, api);
     else if (has_lapsed(&call) && (call.route->flags & COMMITS))
         look_for_landed_commit(&call);
     guard_hold_back(&call);
     /* A client that stays would meet the stop itself. */
-    if (((Api *)context)->catalog->is_draining)
+    if (api->catalog->is_draining)
         exchange_add_header(exchange, "Connection", "close");
     reply_send(&call);
     activity_note(&call);

@@ -24,6 +24,38 @@ Identifier call_read_identifier(const Node *object, const char *member)
     return (Identifier){path, member_text(&identifier, "name")};
 }
 
+Identifier call_read_subject(const Node *object)
+{
+    Node levels = node_member(object, "namespace");
+    const char *path = call_read_namespace(&levels);
+    return (Identifier){path, member_text_or(object, "name", NULL)};
+}
+
+const char *call_read_text(Call *call, const char *name, const char *fallback)
+{
+    const char *text = exchange_query(call->exchange, name);
+    return text && *text ? text : fallback;
+}
+
+bool call_read_flag(Call *call, const char *name, bool fallback)
+{
+    const char *text = call_read_text(call, name, NULL);
+    bool flag = fallback;
+    if (text && !text_to_bool(text, &flag))
+        fail(call->task, ERR_BAD_REQUEST, "%s must be true or false, not '%.100s'", name, text);
+    return flag;
+}
+
+int64_t call_read_number(Call *call, const char *name, int64_t fallback)
+{
+    const char *text = call_read_text(call, name, NULL);
+    int64_t number = fallback;
+    if (text && (!text_to_int(text, &number) || number < 1))
+        fail(call->task, ERR_BAD_REQUEST, "%s must be a whole number above 0, not '%.100s'", name,
+             text);
+    return number;
+}
+
 bool call_read_page(Call *call, Page *page)
 {
     const char *token = exchange_query(call->exchange, "pageToken");
@@ -77,16 +109,6 @@ bool call_answer_page(Call *call, Page page, const Rows *names, const char *memb
     return call_end_page(call, &out, token);
 }
 
-int64_t call_read_number(Call *call, const char *name, int64_t fallback)
-{
-    const char *text = exchange_query(call->exchange, name);
-    int64_t number = fallback;
-    if (text && *text && (!text_to_int(text, &number) || number < 1))
-        fail(call->task, ERR_BAD_REQUEST, "%s must be a whole number above 0, not '%.100s'", name,
-             text);
-    return number;
-}
-
 bool call_answer_by_id(Call *call, Buffer *out, const char *member, const Rows *rows, size_t size)
 {
     buffer_append_json_key(out, member);
@@ -96,11 +118,4 @@ bool call_answer_by_id(Call *call, Buffer *out, const char *member, const Rows *
         buffer_append_text(out, rows_text(rows, row, 1));
     }
     return call_end_page(call, out, rows_count(rows) > size ? rows_text(rows, size - 1, 0) : NULL);
-}
-
-Identifier call_read_subject(const Node *object)
-{
-    Node levels = node_member(object, "namespace");
-    const char *path = call_read_namespace(&levels);
-    return (Identifier){path, member_text_or(object, "name", NULL)};
 }

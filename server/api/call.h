@@ -91,6 +91,11 @@ Identifier call_read_identifier(const Node *object, const char *member);
 /* The members "namespace" and, if there is one, "name". */
 Identifier call_read_subject(const Node *object);
 
+/* Parameters of the query. An empty one counts as absent, and a number must be above 0. */
+const char *call_read_text(Call *call, const char *name, const char *fallback);
+bool call_read_flag(Call *call, const char *name, bool fallback);
+int64_t call_read_number(Call *call, const char *name, int64_t fallback);
+
 /* Listings are by name, so a token works on any daemon and survives drops. */
 bool call_read_page(Call *call, Page *page);
 
@@ -101,9 +106,6 @@ bool call_end_page(Call *call, Buffer *out, const char *token);
 /* Answers with the array `member`. Each name is rendered between `before` and `after`. */
 bool call_answer_page(Call *call, Page page, const Rows *names, const char *member,
                       const char *before, const char *after);
-
-/* A parameter of the query that must be above 0. */
-int64_t call_read_number(Call *call, const char *name, int64_t fallback);
 
 /* Answers with the object that `out` has begun, and a page of it. Each row has an id, which may
  * become the token, and JSON. A row beyond `size` shows that there are more. */

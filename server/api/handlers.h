@@ -4,7 +4,7 @@
 #include "api/call.h"
 
 /* service.c */
-bool handle_health(Call *call);
+bool handle_liveness(Call *call);
 bool handle_readiness(Call *call);
 bool handle_mode(Call *call);
 bool handle_mode_change(Call *call);
@@ -68,12 +68,14 @@ bool handle_sign(Call *call);
 /* import.c */
 bool handle_import(Call *call);
 
-/* management.c */
+/* warehouses.c */
 bool handle_warehouse_list(Call *call);
 bool handle_warehouse_show(Call *call);
 bool handle_warehouse_create(Call *call);
 bool handle_warehouse_change(Call *call);
 bool handle_warehouse_drop(Call *call);
+
+/* jobs.c */
 bool handle_job_list(Call *call);
 bool handle_jobs_pause(Call *call);
 bool handle_jobs_resume(Call *call);

@@ -17,20 +17,12 @@ enum {
     MOST_PARTITIONS_LISTED = 1000
 };
 
-static const char *text_or(Call *call, const char *name, const char *fallback)
-{
-    const char *text = exchange_query(call->exchange, name);
-    return text && *text ? text : fallback;
-}
-
 static bool read_query(Call *call, HealthQuery *query)
 {
-    const char *manifests = text_or(call, "manifests", NULL);
-    if (manifests && !text_to_bool(manifests, &query->reads_manifests))
-        return fail(call->task, ERR_BAD_REQUEST, "manifests must be true or false, not '%.100s'",
-                    manifests);
-    query->engine_catalog = text_or(call, "engineCatalog", DEFAULT_ENGINE_CATALOG);
-    return remedy_check_catalog(call->task, query->engine_catalog, "engineCatalog");
+    query->reads_manifests = call_read_flag(call, "manifests", query->reads_manifests);
+    query->engine_catalog = call_read_text(call, "engineCatalog", DEFAULT_ENGINE_CATALOG);
+    return task_ok(call->task) &&
+           remedy_check_catalog(call->task, query->engine_catalog, "engineCatalog");
 }
 
 static bool load_table(Call *call, Cached *loaded)
@@ -71,7 +63,7 @@ static bool read_token(Call *call, HealthPage *page)
 {
     Task *task = call->task;
     page->after = (Identifier){page->root, ""};
-    const char *token = text_or(call, "pageToken", NULL);
+    const char *token = call_read_text(call, "pageToken", NULL);
     if (!token)
         return true;
     TextList parts = text_split(task, token, TOKEN_SEPARATOR);
@@ -97,7 +89,7 @@ bool handle_health_ranking(Call *call)
 {
     HealthQuery query = {.reads_manifests = false};
     HealthPage page = {
-        .root = text_or(call, "namespace", ""),
+        .root = call_read_text(call, "namespace", ""),
         .size =
             smaller(call_read_number(call, "pageSize", TABLES_IN_A_PAGE), MOST_TABLES_IN_A_PAGE),
     };

@@ -28,10 +28,10 @@ static bool find_parent(Scope *scope, const char **path, NamespaceRow *row)
 bool handle_namespace_list(Call *call)
 {
     Scope *scope = &call->request.scope;
-    const char *path = exchange_query(call->exchange, "parent");
+    const char *path = call_read_text(call, "parent", NULL);
     NamespaceRow parent = {0};
     Page page;
-    if (!call_read_page(call, &page) || (path && *path && !find_parent(scope, &path, &parent)) ||
+    if (!call_read_page(call, &page) || (path && !find_parent(scope, &path, &parent)) ||
         !access_narrow(scope, (Identifier){parent.id ? path : NULL, NULL}, CHILD_SPACE, &page))
         return false;
 

@@ -10,12 +10,12 @@ enum {
 
 static bool read_search(Call *call, Search *search)
 {
-    const char *token = exchange_query(call->exchange, "pageToken");
-    search->text = exchange_query(call->exchange, "text");
-    if (!search->text || !*search->text || !text_is_utf8(search->text))
+    const char *token = call_read_text(call, "pageToken", NULL);
+    search->text = call_read_text(call, "text", NULL);
+    if (!search->text)
         return fail(call->task, ERR_BAD_REQUEST,
                     "The query needs text=, a part of a name in UTF-8");
-    if (token && *token && !search_continue(call->task, search, token))
+    if (token && !search_continue(call->task, search, token))
         return fail(call->task, ERR_BAD_REQUEST, "pageToken is not one that this catalog gave out");
     return task_ok(call->task);
 }

@@ -86,7 +86,7 @@ static ErrorKind kind_to_report(const Call *call)
     return kind;
 }
 
-static void word_error(Buffer *out, ErrorKind kind, const char *message)
+static void append_error(Buffer *out, ErrorKind kind, const char *message)
 {
     buffer_append_text(out, "{\"error\":{");
     buffer_append_json_text(out, "message", message);
@@ -95,7 +95,7 @@ static void word_error(Buffer *out, ErrorKind kind, const char *message)
     buffer_append_text(out, "}}");
 }
 
-static void word_oauth_error(Buffer *out, const Call *call, int status, const char *message)
+static void append_oauth_error(Buffer *out, const Call *call, int status, const char *message)
 {
     const char *code = status >= 429 ? "temporarily_unavailable" : "invalid_request";
     if (status == 401)
@@ -117,9 +117,9 @@ static void send_error(Call *call)
 
     Buffer out = buffer_new(&call->exchange->reserve);
     if (call->route && (call->route->flags & IS_OAUTH))
-        word_oauth_error(&out, call, status, message);
+        append_oauth_error(&out, call, status, message);
     else
-        word_error(&out, kind, message);
+        append_error(&out, kind, message);
     if (status == 401)
         exchange_add_header(call->exchange, "WWW-Authenticate", "Bearer realm=\"icekeel\"");
     if (status == 429 || status == 503)

@@ -128,7 +128,7 @@ static const Route routes[] = {
     {"GET",  MODE,         handle_mode,        ANY_CALLER,             REPLY_BODY, 0,        KIND_ANY},
     {"POST", MODE,         handle_mode_change, NEEDS(MANAGE, CATALOG), REPLY_BODY, SWITCHES, KIND_ANY},
     {"GET",  "/v1/config", handle_config,      ANY_CALLER,             REPLY_BODY, URGENT,   KIND_ANY},
-    {"GET",  "/healthz",   handle_health,      ANYONE,                 REPLY_BODY, URGENT,   KIND_ANY},
+    {"GET",  "/healthz",   handle_liveness,    ANYONE,                 REPLY_BODY, URGENT,   KIND_ANY},
     {"GET",  "/readyz",    handle_readiness,   ANYONE,                 REPLY_BODY, URGENT,   KIND_ANY},
 
     {"GET", "/metrics",   handle_exposition,   ANY_CALLER, REPLY_BODY, URGENT, KIND_ANY},

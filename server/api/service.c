@@ -7,7 +7,7 @@
 #include "catalog/warehouse.h"
 #include "metastore/migrations.h"
 
-bool handle_health(Call *call)
+bool handle_liveness(Call *call)
 {
     call->request.body = "{\"status\":\"ok\"}";
     return true;
@@ -45,10 +45,10 @@ bool handle_config(Call *call)
 {
     Task *task = call->task;
     Catalog *catalog = call->request.scope.catalog;
-    const char *wanted = exchange_query(call->exchange, "warehouse");
+    const char *wanted = call_read_text(call, "warehouse", NULL);
     const Warehouse *warehouse = &catalog->default_warehouse;
     json_t *overrides = json_object();
-    if (wanted && *wanted) {
+    if (wanted) {
         warehouse = warehouse_find_by_setting(&call->request.scope.db, catalog, wanted);
         if (!access_enter(&call->request.scope, warehouse, wanted))
             return false;

@@ -12,14 +12,6 @@ enum {
     MOST_CHANGES_IN_A_PAGE = 1000
 };
 
-static const char *text_in_query(Call *call, const char *name)
-{
-    const char *text = exchange_query(call->exchange, name);
-    if (text && !text_is_utf8(text))
-        fail(call->task, ERR_BAD_REQUEST, "%s must be UTF-8", name);
-    return text && *text ? text : NULL;
-}
-
 static bool authorise(Call *call, Identifier *subject)
 {
     return task_ok(call->task) &&
@@ -36,21 +28,12 @@ static bool authorise_either(Call *call, Identifier *subject, bool is_function)
     return authorise(call, &(Identifier){subject->namespace_path, NULL});
 }
 
-static bool flag_in_query(Call *call, const char *name)
-{
-    const char *text = text_in_query(call, name);
-    bool flag = false;
-    if (text && !text_to_bool(text, &flag))
-        fail(call->task, ERR_BAD_REQUEST, "%s must be true or false, not '%.100s'", name, text);
-    return flag;
-}
-
 bool handle_history(Call *call)
 {
     Scope *scope = &call->request.scope;
-    const char *path = text_in_query(call, "namespace");
-    Identifier subject = {path ? path : "", text_in_query(call, "name")};
-    const char *snapshot = text_in_query(call, "snapshot");
+    const char *path = call_read_text(call, "namespace", NULL);
+    Identifier subject = {path ? path : "", call_read_text(call, "name", NULL)};
+    const char *snapshot = call_read_text(call, "snapshot", NULL);
     int64_t snapshot_id;
     if (!path && !subject.name)
         fail(call->task, ERR_BAD_REQUEST, "The query must name a namespace");
@@ -61,7 +44,7 @@ bool handle_history(Call *call)
     int64_t size =
         smaller(call_read_number(call, "pageSize", CHANGES_IN_A_PAGE), MOST_CHANGES_IN_A_PAGE);
 
-    bool is_function = flag_in_query(call, "function");
+    bool is_function = call_read_flag(call, "function", false);
     Members members;
     if (!authorise_either(call, &subject, is_function) ||
         !(is_function ? subject_resolve_function(scope, subject, &members)
