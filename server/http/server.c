@@ -34,12 +34,13 @@ struct HttpServer {
     _Atomic int answering; /* those, and the ones whose response is on its way */
 };
 
+/* A request, from its head until its answer has left. */
 typedef struct {
     Exchange exchange;
     Uuid own_id;
     bool answered;
     bool body_unread;
-} Call;
+} Incoming;
 
 static bool is_plain_token(const char *text)
 {
@@ -49,13 +50,13 @@ static bool is_plain_token(const char *text)
     return length > 0 && length <= LONGEST_REQUEST_ID && text[length] == '\0';
 }
 
-static Call *begin_call(HttpServer *server, struct MHD_Connection *connection, const char *method,
-                        const char *path)
+static Incoming *begin_incoming(HttpServer *server, struct MHD_Connection *connection,
+                                const char *method, const char *path)
 {
-    Call *call = calloc(1, sizeof *call);
-    if (!call)
+    Incoming *incoming = calloc(1, sizeof *incoming);
+    if (!incoming)
         return NULL;
-    Exchange *exchange = &call->exchange;
+    Exchange *exchange = &incoming->exchange;
     exchange->began_at = clock_ticks();
     task_begin(&exchange->task, server->service.memory, NO_DEADLINE);
     exchange->connection = connection;
@@ -65,10 +66,10 @@ static Call *begin_call(HttpServer *server, struct MHD_Connection *connection, c
 
     exchange->id = exchange_header(exchange, "X-Request-Id");
     if (!exchange->id || !is_plain_token(exchange->id)) {
-        call->own_id = uuid_ordered();
-        exchange->id = call->own_id.text;
+        incoming->own_id = uuid_ordered();
+        exchange->id = incoming->own_id.text;
     }
-    return call;
+    return incoming;
 }
 
 static bool check_body_size(const HttpServer *server, Exchange *exchange, uint64_t size)
@@ -156,10 +157,10 @@ static enum MHD_Result send_response(const HttpServer *server, Exchange *exchang
     return queued;
 }
 
-static enum MHD_Result answer(HttpServer *server, Call *call)
+static enum MHD_Result answer(HttpServer *server, Incoming *incoming)
 {
-    Exchange *exchange = &call->exchange;
-    call->answered = true;
+    Exchange *exchange = &incoming->exchange;
+    incoming->answered = true;
     server->answering++;
     server->handling++;
 
@@ -180,24 +181,24 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 {
     (void)version;
     HttpServer *server = context;
-    Call *call = *state;
-    if (call && *size == 0)
-        return answer(server, call);
-    if (call) {
+    Incoming *incoming = *state;
+    if (incoming && *size == 0)
+        return answer(server, incoming);
+    if (incoming) {
         Span piece = {data, *size};
         *size = 0;
-        return receive(server, &call->exchange, piece);
+        return receive(server, &incoming->exchange, piece);
     }
 
-    *state = call = begin_call(server, connection, method, path);
-    if (!call)
+    *state = incoming = begin_incoming(server, connection, method, path);
+    if (!incoming)
         return MHD_NO;
     if (server->listener.loopback_only)
-        local_only_check(&call->exchange, &server->listener);
-    const char *length = exchange_header(&call->exchange, "Content-Length");
-    call->body_unread =
-        length && !check_body_size(server, &call->exchange, strtoull(length, NULL, 10));
-    return call->body_unread ? answer(server, call) : MHD_YES;
+        local_only_check(&incoming->exchange, &server->listener);
+    const char *length = exchange_header(&incoming->exchange, "Content-Length");
+    incoming->body_unread =
+        length && !check_body_size(server, &incoming->exchange, strtoull(length, NULL, 10));
+    return incoming->body_unread ? answer(server, incoming) : MHD_YES;
 }
 
 /* Closing a socket with unread data resets it, and a client that is still sending would never see
@@ -217,16 +218,16 @@ static void on_completion(void *context, struct MHD_Connection *connection, void
                           enum MHD_RequestTerminationCode how)
 {
     HttpServer *server = context;
-    Call *call = *state;
-    if (!call)
+    Incoming *incoming = *state;
+    if (!incoming)
         return;
-    task_end(&call->exchange.task);
-    arena_release(&call->exchange.reserve);
-    if (call->answered)
+    task_end(&incoming->exchange.task);
+    arena_release(&incoming->exchange.reserve);
+    if (incoming->answered)
         server->answering--;
-    if (call->body_unread && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+    if (incoming->body_unread && how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         linger(connection);
-    free(call);
+    free(incoming);
     *state = NULL;
 }
 

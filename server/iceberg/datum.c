@@ -35,7 +35,15 @@ int64_t units_in_a_second(TypeKind type)
 {
     if (type == TYPE_TIME || type == TYPE_TIMESTAMP || type == TYPE_TIMESTAMPTZ)
         return 1000000;
-    return type == TYPE_TIMESTAMP_NS || type == TYPE_TIMESTAMPTZ_NS ? 1000000000 : 0;
+    return type_has_nanos(type) ? 1000000000 : 0;
+}
+
+struct tm date_of_day(int32_t days)
+{
+    time_t seconds = (time_t)days * SECONDS_IN_A_DAY;
+    struct tm date = {0};
+    gmtime_r(&seconds, &date);
+    return date;
 }
 
 bool type_is_count(TypeKind type)

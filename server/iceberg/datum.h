@@ -1,6 +1,8 @@
 /* One value of a primitive type, in a form that does not change when the type is promoted. */
 #pragma once
 
+#include <time.h>
+
 #include "iceberg/avro.h"
 #include "iceberg/primitive.h"
 
@@ -61,6 +63,9 @@ static inline int places_of_seconds(int64_t units)
 {
     return units > 1000000 ? 9 : 6;
 }
+
+/* The calendar date of a day that is counted from 1970. */
+struct tm date_of_day(int32_t days);
 
 /* Whether it is stored as an int or a long. */
 bool type_is_count(TypeKind type);

@@ -1,7 +1,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <uuid.h>
 
 #include "iceberg/datum_json.h"
@@ -39,9 +38,7 @@ static const char *decimal_as_text(Task *task, Wide value, int scale)
 
 static const char *date_as_text(Task *task, Wide days)
 {
-    time_t seconds = (time_t)(int32_t)days * SECONDS_IN_A_DAY;
-    struct tm date = {0};
-    gmtime_r(&seconds, &date);
+    struct tm date = date_of_day((int32_t)days);
     int year = date.tm_year + 1900;
     return task_format(task, year < 0 || year > 9999 ? "%+05d-%02d-%02d" : "%04d-%02d-%02d", year,
                        date.tm_mon + 1, date.tm_mday);
@@ -58,8 +55,8 @@ static const char *moment_of_type(Task *task, TypeKind type, Wide value)
                     places_of_seconds(units), (long long)(in_day % units));
     if (type == TYPE_TIME)
         return time;
-    bool has_zone = type == TYPE_TIMESTAMPTZ || type == TYPE_TIMESTAMPTZ_NS;
-    return task_format(task, "%sT%s%s", date_as_text(task, days), time, has_zone ? "+00:00" : "");
+    const char *zone = type_has_zone(type) ? "+00:00" : "";
+    return task_format(task, "%sT%s%s", date_as_text(task, days), time, zone);
 }
 
 static void append_integer(Task *task, Buffer *out, const Type *type, Wide value)

@@ -1,4 +1,5 @@
-/* Default values. One that Java cannot parse would make the whole table unloadable. */
+/* Default values. One that Java cannot parse would make the whole table unloadable, so the
+ * grammars here are as strict as Java's, and share nothing with the lenient ones of filters. */
 #include <ctype.h>
 #include <float.h>
 #include <stdlib.h>
@@ -69,8 +70,8 @@ static const char *spell_time(Task *task, const char *text, size_t fraction_digi
 static const char *spell_timestamp(Task *task, const char *text, TypeKind kind)
 {
     static Pattern timestamp = {.source = "^([-+0-9]+)T([0-9:.]+)(Z|[-+]00:00)?$"};
-    bool zoned = kind == TYPE_TIMESTAMPTZ || kind == TYPE_TIMESTAMPTZ_NS;
-    bool nanos = kind == TYPE_TIMESTAMP_NS || kind == TYPE_TIMESTAMPTZ_NS;
+    bool zoned = type_has_zone(kind);
+    bool nanos = type_has_nanos(kind);
 
     const char *groups[3];
     if (!text_match(task, &timestamp, text, groups, 3) || zoned != (groups[2] != NULL))

@@ -1,27 +1,17 @@
 #include "iceberg/partition_value.h"
 
-#include <time.h>
-
 #include "iceberg/transform_value.h"
 
 enum {
     FIRST_YEAR = 1970,
     TM_FIRST_YEAR = 1900,
     MONTHS_IN_A_YEAR = 12,
-    HOURS_IN_A_DAY = 24,
-    SECONDS_IN_AN_HOUR = 3600
+    HOURS_IN_A_DAY = 24
 };
 
-static struct tm calendar_at(int32_t count, int64_t seconds_each)
+static const char *day_as_text(Task *task, int32_t days)
 {
-    time_t seconds = count * seconds_each;
-    struct tm parts = {0};
-    gmtime_r(&seconds, &parts);
-    return parts;
-}
-
-static const char *day_as_text(Task *task, struct tm parts)
-{
+    struct tm parts = date_of_day(days);
     return task_format(task, "%04d-%02d-%02d", parts.tm_year + TM_FIRST_YEAR, parts.tm_mon + 1,
                        parts.tm_mday);
 }
@@ -38,10 +28,11 @@ static const char *number_as_text(Task *task, TransformKind kind, TypeKind sourc
                            value - years * MONTHS_IN_A_YEAR + 1);
     }
     if (is_int && (kind == TRANSFORM_DAY || (kind == TRANSFORM_IDENTITY && source == TYPE_DATE)))
-        return day_as_text(task, calendar_at((int32_t)value, HOURS_IN_A_DAY * SECONDS_IN_AN_HOUR));
+        return day_as_text(task, (int32_t)value);
     if (is_int && kind == TRANSFORM_HOUR) {
-        struct tm parts = calendar_at((int32_t)value, SECONDS_IN_AN_HOUR);
-        return task_format(task, "%s-%02d", day_as_text(task, parts), parts.tm_hour);
+        int64_t days = (int64_t)divide_down(value, HOURS_IN_A_DAY);
+        return task_format(task, "%s-%02d", day_as_text(task, (int32_t)days),
+                           (int)(value - days * HOURS_IN_A_DAY));
     }
     return task_format(task, "%lld", (long long)value);
 }

@@ -53,6 +53,16 @@ static inline bool type_is_nested(const Type *type)
     return type->kind >= TYPE_STRUCT;
 }
 
+static inline bool type_has_zone(TypeKind type)
+{
+    return type == TYPE_TIMESTAMPTZ || type == TYPE_TIMESTAMPTZ_NS;
+}
+
+static inline bool type_has_nanos(TypeKind type)
+{
+    return type == TYPE_TIMESTAMP_NS || type == TYPE_TIMESTAMPTZ_NS;
+}
+
 bool primitive_parse(const Node *node, Type *type);
 
 /* The first table format version that has the type. */

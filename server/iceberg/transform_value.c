@@ -1,7 +1,6 @@
 #include "iceberg/transform_value.h"
 
 #include <endian.h>
-#include <time.h>
 
 static uint32_t rotate_left(uint32_t bits, int count)
 {
@@ -51,8 +50,8 @@ int32_t transform_hash(TypeKind source, const Datum *value)
     if (source == TYPE_DECIMAL)
         return hash_decimal(value->integer);
 
-    bool has_nanos = source == TYPE_TIMESTAMP_NS || source == TYPE_TIMESTAMPTZ_NS;
-    uint64_t bits = htole64((uint64_t)divide_down(value->integer, has_nanos ? 1000 : 1));
+    uint64_t bits =
+        htole64((uint64_t)divide_down(value->integer, type_has_nanos(source) ? 1000 : 1));
     return murmur3((Span){(const char *)&bits, sizeof bits});
 }
 
@@ -96,9 +95,7 @@ static Wide count_periods(TransformKind period, TypeKind source, Wide value)
         return days;
 
     /* No column holds a day beyond these, and the calendar would overflow. */
-    time_t seconds = larger(smaller((int64_t)days, INT32_MAX), INT32_MIN) * SECONDS_IN_A_DAY;
-    struct tm date = {0};
-    gmtime_r(&seconds, &date);
+    struct tm date = date_of_day((int32_t)larger(smaller((int64_t)days, INT32_MAX), INT32_MIN));
     int64_t years = date.tm_year - 70;
     return period == TRANSFORM_YEAR ? years : years * 12 + date.tm_mon;
 }

@@ -90,8 +90,7 @@ static void add_constant(Test *test, const Node *holder, const Node *node)
         test->has_misfit = true;
     else
         buffer_append_item(&test->values, &value);
-    test->has_bare_nanos |= json_is_integer(node->json) && type &&
-                            units_in_a_second(type->kind) > units_in_a_second(TYPE_TIMESTAMP);
+    test->has_bare_nanos |= json_is_integer(node->json) && type && type_has_nanos(type->kind);
 }
 
 static void add_literal(Test *test, const Node *node)

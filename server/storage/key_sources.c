@@ -112,9 +112,8 @@ bool keys_from_web_identity(Task *task, Profile *profile, const Options *setting
                     "&RoleArn=%s&WebIdentityToken=%s",
                     url_encode(task, settings->s3_role_arn),
                     url_encode(task, read_token(task, settings->s3_web_identity_token_file)));
-    const char *url = settings->s3_sts_endpoint
-                          ? settings->s3_sts_endpoint
-                          : task_format(task, "https://sts.%s", aws_domain(task, region));
+    const char *url =
+        settings->s3_sts_endpoint ? settings->s3_sts_endpoint : aws_endpoint(task, "sts", region);
     Span answer;
     if (!ask(task, profile,
              (HttpRequest){
@@ -152,8 +151,15 @@ bool keys_from_role(Task *task, Profile *profile, const RoleRequest *request,
     if (!scheme_end)
         return fail(task, ERR_UNAVAILABLE, "s3-sts-endpoint must start with http:// or https://");
     const char *path = strchr(scheme_end + strlen("://"), '/');
-    Signable signable = {"POST", path ? path : "/", "",   {&header, 1}, payload.text,
-                         NULL,   request->region,   "sts"};
+    Signable signable = {
+        .method = "POST",
+        .path = path ? path : "/",
+        .query = "",
+        .headers = {&header, 1},
+        .payload_hash = payload.text,
+        .region = request->region,
+        .service = "sts",
+    };
     HttpRequest call = {.method = "POST",
                         .url = request->url,
                         .headers = sigv4_sign(task, signable, host_of(task, request->url), &own),

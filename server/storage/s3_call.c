@@ -26,8 +26,7 @@ static Address address_of(Task *task, const Storage *storage, Object object)
 {
     const char *endpoint = storage->settings.endpoint;
     if (!endpoint)
-        endpoint = task_format(task, "https://s3.%s",
-                               aws_domain(task, settings_region(&storage->settings)));
+        endpoint = aws_endpoint(task, "s3", settings_region(&storage->settings));
     const char *host = strstr(endpoint, "//") ? strstr(endpoint, "//") + 2 : "";
     int host_length = (int)strcspn(host, "/");
     const char *scheme = strncasecmp(endpoint, "https", 5) == 0 ? "https" : "http";
@@ -81,14 +80,14 @@ static bool try_call(Task *task, const Storage *storage, const S3Call *call, con
 {
     Address address = address_of(task, storage, call->object);
     const char *query = call->query ? call->query : "";
-    Signable signable = {call->method,
-                         address.path,
-                         query,
-                         {0},
-                         payload_hash,
-                         NULL,
-                         settings_region(&storage->settings),
-                         "s3"};
+    Signable signable = {
+        .method = call->method,
+        .path = address.path,
+        .query = query,
+        .payload_hash = payload_hash,
+        .region = settings_region(&storage->settings),
+        .service = "s3",
+    };
     HttpRequest request = {
         .method = call->method,
         .url = task_format(task, "%s://%s%s%s%s", address.scheme, address.host, address.path,

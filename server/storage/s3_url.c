@@ -56,8 +56,7 @@ static bool match_store(Task *task, const StorageSettings *settings, S3Url *url)
         return true;
     if (settings->endpoint)
         return match_endpoint(task, settings, settings->endpoint, url);
-    const char *regional =
-        task_format(task, "https://s3.%s", aws_domain(task, settings_region(settings)));
+    const char *regional = aws_endpoint(task, "s3", settings_region(settings));
     return match_endpoint(task, settings, regional, url) ||
            match_endpoint(task, settings, "https://s3.amazonaws.com", url);
 }

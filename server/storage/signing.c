@@ -7,6 +7,7 @@
 #define COPY_SOURCE "x-amz-copy-source"
 #define PAYLOAD_HASH "x-amz-content-sha256"
 
+/* A request that is being judged, before it is signed. */
 typedef struct {
     Task *task;
     const Permit *permit;
@@ -14,7 +15,7 @@ typedef struct {
     S3Url url;
     const char *payload_hash;
     Buffer headers; /* of those to sign, as texts */
-} Case;
+} Review;
 
 /* Stores and proxies tidy such keys, each in its own way, and so may leave the table. */
 static bool is_vague(Task *task, const char *key)
@@ -24,14 +25,14 @@ static bool is_vague(Task *task, const char *key)
     return text_match(task, &vague, key, NULL, 0);
 }
 
-static bool check_location(const Case *matter, const char *bucket, const char *key)
+static bool check_location(const Review *review, const char *bucket, const char *key)
 {
-    Task *task = matter->task;
+    Task *task = review->task;
     const char *location = task_format(task, S3_SCHEME "%s/%s", bucket, key);
     if (is_vague(task, key))
         return fail(task, ERR_FORBIDDEN,
                     "%.1100s has a control character, or an empty, '.' or '..' segment", location);
-    TextList places = matter->permit->places;
+    TextList places = review->permit->places;
     for (size_t i = 0; i < places.count; i++) {
         if (text_starts_with(location, places.items[i]))
             return task_ok(task);
@@ -40,41 +41,41 @@ static bool check_location(const Case *matter, const char *bucket, const char *k
                 location);
 }
 
-static bool check_object(Case *matter)
+static bool check_object(Review *review)
 {
-    return check_location(matter, matter->url.bucket, matter->url.key);
+    return check_location(review, review->url.bucket, review->url.key);
 }
 
 /* Without its slash, the table's own folder would also list "pears2" beside "pears". */
-static bool check_listing(Case *matter)
+static bool check_listing(Review *review)
 {
-    S3Parameter *prefix = s3_url_find(&matter->url, "prefix");
-    const char *folder = task_format(matter->task, "%s/", prefix->value);
-    if (text_list_has(matter->permit->places,
-                      task_format(matter->task, S3_SCHEME "%s/%s", matter->url.bucket, folder)))
+    S3Parameter *prefix = s3_url_find(&review->url, "prefix");
+    const char *folder = task_format(review->task, "%s/", prefix->value);
+    if (text_list_has(review->permit->places,
+                      task_format(review->task, S3_SCHEME "%s/%s", review->url.bucket, folder)))
         prefix->value = folder;
-    return check_location(matter, matter->url.bucket, prefix->value);
+    return check_location(review, review->url.bucket, prefix->value);
 }
 
 /* The signature covers the body's hash, so that it holds for no other keys. */
-static bool check_bulk_delete(Case *matter)
+static bool check_bulk_delete(Review *review)
 {
-    Task *task = matter->task;
-    const char *body = matter->request->body;
+    Task *task = review->task;
+    const char *body = review->request->body;
     TextList keys;
     if (!body)
         return fail(task, ERR_FORBIDDEN, "A bulk delete is signed only with its body");
     if (!bulk_delete_read_keys(task, body, &keys))
         return false;
     for (size_t i = 0; i < keys.count; i++) {
-        if (!check_location(matter, matter->url.bucket, keys.items[i]))
+        if (!check_location(review, review->url.bucket, keys.items[i]))
             return false;
     }
 
     Digest digest;
     if (!digest_of((Span[]){span_of(body)}, 1, &digest))
         return fail_without_memory(task);
-    matter->payload_hash = task_copy_text(task, span_of(digest.text));
+    review->payload_hash = task_copy_text(task, span_of(digest.text));
     return task_ok(task);
 }
 
@@ -82,7 +83,7 @@ typedef struct {
     const char *method;
     const char *required; /* parameters, with a space between */
     const char *optional;
-    bool (*check)(Case *matter);
+    bool (*check)(Review *review);
     bool writes;
 } Operation;
 
@@ -110,15 +111,15 @@ static TextList words_of(Task *task, const char *text)
 }
 
 /* Some of AWS's libraries add the operation's name as x-id, which no store heeds. */
-static bool is_operation(const Case *matter, const Operation *operation)
+static bool is_operation(const Review *review, const Operation *operation)
 {
-    const S3Url *url = &matter->url;
+    const S3Url *url = &review->url;
     bool is_on_object = operation->check == check_object;
-    if (!text_equal(operation->method, matter->request->method) || is_on_object != !!*url->key)
+    if (!text_equal(operation->method, review->request->method) || is_on_object != !!*url->key)
         return false;
 
-    TextList required = words_of(matter->task, operation->required);
-    TextList optional = words_of(matter->task, operation->optional);
+    TextList required = words_of(review->task, operation->required);
+    TextList optional = words_of(review->task, operation->optional);
     size_t found = 0;
     for (size_t i = 0; i < url->parameter_count; i++) {
         const char *name = url->parameters[i].name;
@@ -130,53 +131,53 @@ static bool is_operation(const Case *matter, const Operation *operation)
     return found == required.count;
 }
 
-static const Operation *find_operation(const Case *matter)
+static const Operation *find_operation(const Review *review)
 {
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
-        if (is_operation(matter, &operations[i]))
+        if (is_operation(review, &operations[i]))
             return &operations[i];
     }
-    fail(matter->task, ERR_FORBIDDEN,
+    fail(review->task, ERR_FORBIDDEN,
          "Only requests that read, write, delete or list a table's files are signed");
     return NULL;
 }
 
 /* It is signed as it came, so it must have only one reading. */
-static bool check_copy_source(const Case *matter, const char *value)
+static bool check_copy_source(const Review *review, const char *value)
 {
-    Task *task = matter->task;
+    Task *task = review->task;
     const char *path = strpbrk(value, "?#+ ,") ? NULL : url_decode(task, value + (*value == '/'));
     const char *slash = path ? strchr(path, '/') : NULL;
     if (!slash)
         return fail(task, ERR_FORBIDDEN, COPY_SOURCE " must be an encoded bucket/key, and no more");
-    return check_location(matter, task_copy_text(task, (Span){path, slash - path}), slash + 1);
+    return check_location(review, task_copy_text(task, (Span){path, slash - path}), slash + 1);
 }
 
-static bool take_payload_hash(Case *matter, const char *value)
+static bool take_payload_hash(Review *review, const char *value)
 {
     static Pattern form = {
         .source = "^([0-9a-f]{64}|UNSIGNED-PAYLOAD|STREAMING-UNSIGNED-PAYLOAD-TRAILER)$"};
 
-    matter->payload_hash = value;
-    return text_match(matter->task, &form, value, NULL, 0) ||
-           fail(matter->task, ERR_FORBIDDEN,
+    review->payload_hash = value;
+    return text_match(review->task, &form, value, NULL, 0) ||
+           fail(review->task, ERR_FORBIDDEN,
                 "A payload in signed chunks cannot be signed remotely");
 }
 
-static void add_header(Case *matter, const char *line)
+static void add_header(Review *review, const char *line)
 {
-    buffer_append_item(&matter->headers, &line);
+    buffer_append_item(&review->headers, &line);
 }
 
-static TextList headers_of(const Case *matter)
+static TextList headers_of(const Review *review)
 {
-    return (TextList){BUFFER_ITEMS(&matter->headers, const char *),
-                      BUFFER_COUNT(&matter->headers, const char *)};
+    return (TextList){BUFFER_ITEMS(&review->headers, const char *),
+                      BUFFER_COUNT(&review->headers, const char *)};
 }
 
-static bool has_header(const Case *matter, const char *name)
+static bool has_header(const Review *review, const char *name)
 {
-    TextList headers = headers_of(matter);
+    TextList headers = headers_of(review);
     for (size_t i = 0; i < headers.count; i++) {
         if (text_starts_with(headers.items[i], name) && headers.items[i][strlen(name)] == ':')
             return true;
@@ -185,7 +186,7 @@ static bool has_header(const Case *matter, const char *name)
 }
 
 /* Only x-amz-* headers widen what a request does, so the rest are the engine's own affair. */
-static bool take_header(Case *matter, const char *line)
+static bool take_header(Review *review, const char *line)
 {
     static Pattern replaced = {.source = "^x-amz-(date|security-token)$"};
     static Pattern harmless = {
@@ -193,75 +194,75 @@ static bool take_header(Case *matter, const char *line)
                   "api-version|decoded-content-length|mp-object-size|storage-class|"
                   "expected-bucket-owner|server-side-encryption[a-z0-9-]*|copy-source(-range)?)$"};
 
-    Task *task = matter->task;
+    Task *task = review->task;
     size_t length = strcspn(line, ":");
     const char *name = task_copy_text(task, (Span){line, length});
     const char *value = line + length + strspn(line + length, ": ");
     if (!text_starts_with(name, "x-amz-") || text_match(task, &replaced, name, NULL, 0))
         return task_ok(task);
     if (text_equal(name, PAYLOAD_HASH))
-        return take_payload_hash(matter, value);
+        return take_payload_hash(review, value);
     if (!text_match(task, &harmless, name, NULL, 0))
         return fail(task, ERR_FORBIDDEN, "A request with the header %.100s is not signed", name);
-    if (has_header(matter, name) || strpbrk(value, "\r\n"))
+    if (has_header(review, name) || strpbrk(value, "\r\n"))
         return fail(task, ERR_FORBIDDEN, "The header %.100s must have one value, on one line",
                     name);
-    add_header(matter, line);
-    return !text_equal(name, COPY_SOURCE) || check_copy_source(matter, value);
+    add_header(review, line);
+    return !text_equal(name, COPY_SOURCE) || check_copy_source(review, value);
 }
 
 /* AWS refuses x-amz-* headers that were not signed. MinIO obeys them, and two of them would turn
  * an upload into a copy of any object, or into an archive to unpack anywhere. So we sign headers
  * that an upload ignores, and that make those fail. */
-static void pin_upload(Case *matter)
+static void pin_upload(Review *review)
 {
-    if (has_header(matter, COPY_SOURCE))
+    if (has_header(review, COPY_SOURCE))
         return;
-    add_header(matter, COPY_SOURCE "-if-match: never");
-    if (!s3_url_find(&matter->url, "uploadId"))
-        add_header(matter, "x-amz-meta-snowball-auto-extract: false");
+    add_header(review, COPY_SOURCE "-if-match: never");
+    if (!s3_url_find(&review->url, "uploadId"))
+        add_header(review, "x-amz-meta-snowball-auto-extract: false");
 }
 
-static const Operation *judge(Case *matter, const StorageSettings *settings)
+static const Operation *judge(Review *review, const StorageSettings *settings)
 {
-    Task *task = matter->task;
-    const UnsignedRequest *request = matter->request;
+    Task *task = review->task;
+    const UnsignedRequest *request = review->request;
     if (!text_equal(request->region, settings_region(settings)))
         fail(task, ERR_FORBIDDEN, "The warehouse is in the region %s, not '%.100s'",
              settings_region(settings), request->region);
-    if (!task_ok(task) || !s3_url_parse(task, settings, request->uri, &matter->url))
+    if (!task_ok(task) || !s3_url_parse(task, settings, request->uri, &review->url))
         return NULL;
 
-    const Operation *operation = find_operation(matter);
-    if (operation && operation->writes && !matter->permit->may_write)
+    const Operation *operation = find_operation(review);
+    if (operation && operation->writes && !review->permit->may_write)
         fail(task, ERR_FORBIDDEN, "Changing this table's files needs the privilege write");
     for (size_t i = 0; i < request->headers.count && task_ok(task); i++)
-        take_header(matter, request->headers.items[i]);
-    return operation && task_ok(task) && operation->check(matter) ? operation : NULL;
+        take_header(review, request->headers.items[i]);
+    return operation && task_ok(task) && operation->check(review) ? operation : NULL;
 }
 
-static Object first_place(const Case *matter)
+static Object first_place(const Review *review)
 {
-    const char *path = matter->permit->places.items[0] + strlen(S3_SCHEME);
+    const char *path = review->permit->places.items[0] + strlen(S3_SCHEME);
     size_t length = strcspn(path, "/");
-    return (Object){task_copy_text(matter->task, (Span){path, length}), path + length + 1};
+    return (Object){task_copy_text(review->task, (Span){path, length}), path + length + 1};
 }
 
 /* MinIO deletes whatever the body names, whichever hash was signed. Such a store gets a signature
  * by keys that reach only this table, or none. */
-static bool choose_keys(const Case *matter, const Operation *operation, Vendor *vendor,
+static bool choose_keys(const Review *review, const Operation *operation, Vendor *vendor,
                         const Storage *storage, AwsKeys *keys)
 {
-    Task *task = matter->task;
+    Task *task = review->task;
     bool is_bound = operation->check != check_bulk_delete || settings_name_aws(&storage->settings);
-    if (!is_bound && !bulk_delete_probe(task, storage, first_place(matter), &is_bound))
+    if (!is_bound && !bulk_delete_probe(task, storage, first_place(review), &is_bound))
         return false;
     if (is_bound)
         return storage_check_profile(task, storage) &&
-               profile_get_keys(task, storage->profile, matter->request->region, keys);
+               profile_get_keys(task, storage->profile, review->request->region, keys);
 
     TemporaryKeys confined;
-    if (!vendor_get_keys(task, vendor, storage, matter->permit, &confined))
+    if (!vendor_get_keys(task, vendor, storage, review->permit, &confined))
         task_catch(task, ERR_UNAVAILABLE);
     *keys = confined.keys;
     return keys->access_key_id ||
@@ -274,19 +275,26 @@ bool signing_sign(Task *task, Vendor *vendor, const Storage *storage, const Perm
                   const UnsignedRequest *request, SignedRequest *result)
 {
     const StorageSettings *settings = &storage->settings;
-    Case matter = {task, permit, request, {0}, "UNSIGNED-PAYLOAD", buffer_new(&task->arena)};
-    const Operation *operation = judge(&matter, settings);
+    Review review = {task, permit, request, {0}, "UNSIGNED-PAYLOAD", buffer_new(&task->arena)};
+    const Operation *operation = judge(&review, settings);
     AwsKeys keys;
-    if (!operation || !choose_keys(&matter, operation, vendor, storage, &keys))
+    if (!operation || !choose_keys(&review, operation, vendor, storage, &keys))
         return false;
     if (text_equal(request->method, "PUT") && !settings_name_aws(settings))
-        pin_upload(&matter);
+        pin_upload(&review);
 
-    const S3Url *url = &matter.url;
+    const S3Url *url = &review.url;
     const char *path = s3_url_path(task, url);
     const char *query = s3_url_query(task, url);
-    Signable signable = {request->method,     path, query,           headers_of(&matter),
-                         matter.payload_hash, NULL, request->region, "s3"};
+    Signable signable = {
+        .method = request->method,
+        .path = path,
+        .query = query,
+        .headers = headers_of(&review),
+        .payload_hash = review.payload_hash,
+        .region = request->region,
+        .service = "s3",
+    };
     *result = (SignedRequest){
         task_format(task, "%s://%s%s%s%s", url->scheme, url->host, path, *query ? "?" : "", query),
         sigv4_sign(task, signable, url->host, &keys),

@@ -160,8 +160,8 @@ const char *aws_encode_key(Task *task, const char *key)
     return text_join(task, segments, '/');
 }
 
-const char *aws_domain(Task *task, const char *region)
+const char *aws_endpoint(Task *task, const char *service, const char *region)
 {
-    return task_format(task, "%s.amazonaws.com%s", region,
+    return task_format(task, "https://%s.%s.amazonaws.com%s", service, region,
                        text_starts_with(region, "cn-") ? ".cn" : "");
 }

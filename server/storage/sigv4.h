@@ -30,5 +30,5 @@ TextList sigv4_sign(Task *task, Signable request, const char *host, const AwsKey
 /* An object's key as a path, in the one form that is signed. */
 const char *aws_encode_key(Task *task, const char *key);
 
-/* What follows a service's name in its host name, such as eu-west-1.amazonaws.com. */
-const char *aws_domain(Task *task, const char *region);
+/* Such as https://s3.eu-west-1.amazonaws.com. */
+const char *aws_endpoint(Task *task, const char *service, const char *region);

@@ -206,7 +206,7 @@ static const char *sts_url(Task *task, const Storage *storage)
     const char *given = profile_sts_endpoint(storage->profile);
     if (given || !settings_name_aws(settings))
         return given ? given : settings->endpoint;
-    return task_format(task, "https://sts.%s", aws_domain(task, settings_region(settings)));
+    return aws_endpoint(task, "sts", settings_region(settings));
 }
 
 static int as_session_letter(int letter)
