@@ -1,5 +1,7 @@
 #include "iceberg/manifest.h"
 
+#include <strings.h>
+
 #include "base/text.h"
 #include "iceberg/manifest_fields.h"
 
@@ -80,6 +82,11 @@ typedef struct {
     const ContentVisitor *visitor;
 } Reading;
 
+static bool is_puffin(Span format)
+{
+    return format.size == strlen("puffin") && strncasecmp(format.data, "puffin", format.size) == 0;
+}
+
 static bool visit_content(Task *task, const AvroValue *values, void *context)
 {
     const Reading *reading = context;
@@ -92,7 +99,7 @@ static bool visit_content(Task *task, const AvroValue *values, void *context)
         return fail(task, ERR_BAD_REQUEST, "an entry's content, %lld, does not suit the manifest",
                     (long long)content);
 
-    bool is_vector = content == CONTENT_POSITION_DELETES && values[ENTRY_VECTOR_SIZE].present;
+    bool is_vector = content == CONTENT_POSITION_DELETES && is_puffin(values[ENTRY_FORMAT].bytes);
     ContentFile file = {
         .location = location,
         .content = (FileContent)content,

@@ -6,11 +6,9 @@
 #include "iceberg/datum_json.h"
 #include "iceberg/manifest_fields.h"
 
-static const char puffin[] = "puffin";
-
 static const char *read_format(Task *task, Span name)
 {
-    static const char *const formats[] = {"parquet", "avro", "orc", puffin};
+    static const char *const formats[] = {"parquet", "avro", "orc", "puffin"};
     const char *text = task_copy_text(task, name);
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strcasecmp(formats[i], text) == 0)
@@ -49,7 +47,7 @@ static bool check_deletes(Task *task, const ScanFile *file)
 {
     if (file->content == CONTENT_EQUALITY_DELETES && file->equality_ids.count == 0)
         return fail(task, ERR_BAD_REQUEST, "an equality delete file names no columns");
-    if (scan_file_is_vector(file) &&
+    if (file->is_deletion_vector &&
         (!file->referenced_file || file->vector_offset < 0 || file->vector_size < 0))
         return fail(task, ERR_BAD_REQUEST, "a deletion vector lacks its data file, offset or size");
     return true;
@@ -75,6 +73,7 @@ bool scan_file_read(Task *task, const ContentFile *entry, const Manifest *manife
         .location = entry->location,
         .format = read_format(task, values[ENTRY_FORMAT].bytes),
         .content = entry->content,
+        .is_deletion_vector = entry->is_deletion_vector,
         .spec_id = partition->spec->id,
         .size = values[ENTRY_SIZE].number,
         .key_metadata = values[ENTRY_KEY_METADATA].bytes,
@@ -122,11 +121,6 @@ ScanFile scan_file_copy(Arena *arena, const ScanFile *file)
     copy.equality_ids = copy_ids(arena, file->equality_ids);
     copy.referenced_file = arena_copy_optional(arena, file->referenced_file);
     return copy;
-}
-
-bool scan_file_is_vector(const ScanFile *file)
-{
-    return file->content == CONTENT_POSITION_DELETES && file->format == puffin;
 }
 
 const char *scan_file_target(Arena *arena, const ScanFile *deletes)

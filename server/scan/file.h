@@ -29,6 +29,7 @@ typedef struct {
     const char *format; /* in lower case */
     FileContent content;
     int spec_id;
+    bool is_deletion_vector;
     int64_t size;
     Span key_metadata;
     IdList split_offsets;
@@ -52,8 +53,6 @@ bool scan_file_read(Task *task, const ContentFile *entry, const Manifest *manife
 
 /* With all that it points to. Without memory it is not whole, and the arena says so. */
 ScanFile scan_file_copy(Arena *arena, const ScanFile *file);
-
-bool scan_file_is_vector(const ScanFile *file);
 
 /* The one data file that position deletes are for, or NULL. */
 const char *scan_file_target(Arena *arena, const ScanFile *deletes);

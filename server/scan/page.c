@@ -75,7 +75,7 @@ static void attach(Attaching *attaching, ScanTask *task, size_t place)
         deletes_apply(scan, deletes, &task->file) ? place_in_page(attaching, place) : NO_FILE;
     if (kept == NO_FILE)
         return;
-    if (!scan_file_is_vector(deletes))
+    if (!deletes->is_deletion_vector)
         buffer_append_item(&task->deletes, &kept);
     else if (task->vector == NO_FILE)
         task->vector = kept;

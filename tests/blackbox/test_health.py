@@ -181,10 +181,18 @@ def test_delete_files(local, content, calls):
 
 def test_deletion_vectors_count_by_their_rows_alone(local):
     patient = Patient(local).add([File(512 * MIB, rows=50_000)] * 20)
-    assert patient.add([File(content=POSITIONS, rows=4999, vector_size=9)] * 20).found() == {}
-    patient.add([File(content=POSITIONS, rows=20, vector_size=9)])
+    vector = {"content": POSITIONS, "format": "PUFFIN", "vector_size": 9}
+    assert patient.add([File(rows=4999, **vector)] * 20).found() == {}
+    patient.add([File(rows=20, **vector)])
     assert patient.found() == {"delete-files": "warning"}
     assert patient.report()["statistics"]["files"]["deletion-vectors"] == 21
+
+
+def test_a_deletion_vector_is_known_by_its_format(local):
+    patient = Patient(local).add([FULL])
+    patient.add([File(content=POSITIONS, vector_size=size) for size in [0, 9]])
+    patient.add([File(content=POSITIONS, format="puffin", vector_size=9)])
+    assert patient.report()["statistics"]["files"]["deletion-vectors"] == 1
 
 
 def test_deletes_that_apply_to_no_data_file_are_not_counted(local):

@@ -35,6 +35,7 @@ class File:
     partition: tuple = ()
     content: int = DATA
     rows: int = 10
+    format: str = "PARQUET"
     vector_size: int = None
     status: int = ADDED
 
@@ -53,6 +54,7 @@ def manifest_of(files, partition_ids):
         "r2",
         field("content", "int", 134),
         field("file_path", "string", 100),
+        field("file_format", "string", 101),
         field("partition", partition, 102),
         field("record_count", "long", 103),
         field("file_size_in_bytes", "long", 104),
@@ -64,6 +66,7 @@ def manifest_of(files, partition_ids):
         described = {
             "content": file.content,
             "file_path": "file:/nowhere/data.parquet",
+            "file_format": file.format,
             "partition": dict(zip(names, file.partition, strict=True)),
             "record_count": file.rows,
             "file_size_in_bytes": file.size,
