@@ -93,7 +93,7 @@ static bool may_apply(const Counter *counter, const ContentFile *file, const Par
 {
     if (file->content == CONTENT_POSITION_DELETES)
         return partition && partition->oldest_sequence_number <= file->sequence_number;
-    if (counter->use->spec->count == 0)
+    if (partition_spec_is_unpartitioned(counter->use->spec))
         return counter->oldest_sequence_number < file->sequence_number;
     return partition && partition->oldest_sequence_number < file->sequence_number;
 }

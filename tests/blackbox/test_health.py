@@ -203,6 +203,12 @@ def test_deletes_that_apply_to_no_data_file_are_not_counted(local):
     assert (report["findings"], report["statistics"]["files"]["delete-files"]) == ([], 0)
 
 
+def test_equality_deletes_under_a_spec_of_void_fields_apply_to_every_partition(local):
+    patient = partitioned(local, BY_ID).add([File(partition=(1,))])
+    patient.repartition(("gone", "void", 1)).add([File(partition=(None,), content=EQUALITY)])
+    assert patient.report()["statistics"]["files"]["delete-files"] == 1
+
+
 # Partitions
 
 
