@@ -14,8 +14,8 @@ typedef struct AvroType AvroType;
 typedef struct {
     bool in_schema;
     bool present;   /* false for null, and for a field that the file does not have */
-    int64_t number; /* of an int, a long or a boolean */
     bool is_int;    /* and not a long */
+    int64_t number; /* of an int, a long or a boolean */
     Span bytes;     /* of a string, bytes, a fixed, a float or an array; else without `data` */
     const AvroType *item_type; /* of an array */
 } AvroValue;
