@@ -397,6 +397,7 @@ def test_snapshots_that_the_table_wants_kept_are_no_finding(local, keeping):
     assert patient.found() == {}
 
 
+@pytest.mark.large
 def test_a_flood_of_young_snapshots_is_not_expired_unasked_nor_on_a_mistyped_retention(local):
     patient = Patient(local).age(11_000, DAY_MS)
     [finding] = diagnosis(local.daemon.uri, patient.typed)["findings"]
@@ -534,6 +535,7 @@ def test_what_is_no_table_is_not_found(local):
     ask(local.client, [local.namespace], "v", warehouse="absent").expect_error(404)
 
 
+@pytest.mark.large
 def test_memory_grows_with_partitions_and_not_with_files(local_deployment):
     lake = Lake(local_deployment)
     crowded = Patient(lake).add([File()] * 5000, manifests=80)
@@ -545,9 +547,12 @@ def test_memory_grows_with_partitions_and_not_with_files(local_deployment):
     assert crowded.report()["statistics"]["files"]["data-files"] == 400_000
     ask(lake.client, [lake.namespace], "u").expect_error(413, containing="--request-memory")
     Patient(lake, "v")
-    ranking = ask_about_many(lake.client, namespace=lake.namespace, manifests="true").expect(200)[
-        "tables"
-    ]
+    # A page ends after a few seconds.
+    ranking, query = [], {"namespace": lake.namespace, "manifests": "true", "pageToken": ""}
+    while query["pageToken"] is not None:
+        page = ask_about_many(lake.client, **query).expect(200)
+        ranking += page["tables"]
+        query["pageToken"] = page["next-page-token"]
     assert [list(severities(report)) for report in ranking] == [
         ["small-files"],
         ["not-examined"],

@@ -114,6 +114,7 @@ def test_history_shows_who_did_what(local, extremes):
     assert "absent" in icekeel(local, "history", "absent", status=1).stderr
 
 
+@pytest.mark.large
 def test_history_reads_on_past_a_page(local, name):
     path = local.table(properties={"write.metadata.previous-versions-max": "1"}).path
     for number in range(1002):
