@@ -83,10 +83,11 @@ bool moment_from_text(Task *task, const char *text, const char *what, int64_t *m
 
 const char *moment_as_text(Task *task, int64_t moment)
 {
-    time_t seconds = moment / SECOND;
+    int fraction = (int)((moment % SECOND + SECOND) % SECOND);
+    time_t seconds = moment / SECOND - (moment % SECOND < 0);
     struct tm parts;
     char text[64] = "";
     if (gmtime_r(&seconds, &parts))
         strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts);
-    return task_format(task, "%s.%06dZ", text, (int)(moment % SECOND));
+    return task_format(task, "%s.%06dZ", text, fraction);
 }

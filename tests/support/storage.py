@@ -1,6 +1,7 @@
 """A test's own way to a warehouse's files, local or on MinIO. Files go by their full URI."""
 
 import functools
+import os
 import uuid
 
 from support.tables import local_path
@@ -25,7 +26,11 @@ class Folder:
         return location
 
     def files(self, under):
-        return {f"file://{path}" for path in local_path(under).rglob("*") if path.is_file()}
+        """A job may be removing folders meanwhile, which os.walk() passes over."""
+        paths = [
+            f"{folder}/{name}" for folder, _, names in os.walk(local_path(under)) for name in names
+        ]
+        return {f"file://{path}" for path in paths if os.path.isfile(path)}
 
     def delete(self, location):
         local_path(location).unlink()

@@ -47,4 +47,10 @@ START_TEST(ages)
 }
 END_TEST
 
-SUITE("moment", written_times, ages)
+START_TEST(a_time_before_1970_has_a_positive_fraction)
+{
+    ck_assert_str_eq(moment_as_text(task, -1), "1969-12-31T23:59:59.999999Z");
+}
+END_TEST
+
+SUITE("moment", written_times, ages, a_time_before_1970_has_a_positive_fraction)
