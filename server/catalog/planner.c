@@ -12,7 +12,6 @@ enum {
 };
 
 typedef struct {
-    const ListedManifest *listed;
     const ScanSpec *spec;
     size_t number;
 } Candidate;
@@ -24,14 +23,18 @@ typedef struct {
     ScanPage *page;
     size_t most_files;
     int64_t ends_at;
-    Buffer manifests; /* Candidate, for all that the lists name; without their specs */
+    Buffer manifests; /* pointers to all that the lists name */
     Buffer chosen;    /* Candidate, for the data manifests that are to be read */
 } Planner;
 
-static void add_manifest(Planner *planner, const ListedManifest *listed)
+static size_t manifest_count(const Planner *planner)
 {
-    Candidate manifest = {listed, NULL, BUFFER_COUNT(&planner->manifests, Candidate)};
-    buffer_append_item(&planner->manifests, &manifest);
+    return BUFFER_COUNT(&planner->manifests, const ListedManifest *);
+}
+
+static const ListedManifest *manifest_at(const Planner *planner, size_t number)
+{
+    return BUFFER_ITEMS(&planner->manifests, const ListedManifest *)[number];
 }
 
 /* Nothing says which spec such a manifest has, or which snapshot added it. */
@@ -47,7 +50,7 @@ static bool add_unlisted(Planner *planner, const ScanSnapshot *snapshot)
     for (size_t i = 0; listed && i < locations.count; i++) {
         listed[i].manifest = (Manifest){.location = locations.items[i], .spec_id = specs.items->id};
         listed[i].first_row_id = NOT_GIVEN;
-        add_manifest(planner, &listed[i]);
+        buffer_append_pointer(&planner->manifests, &listed[i]);
     }
     return task_ok(planner->task);
 }
@@ -67,7 +70,8 @@ static bool add_listed(Planner *planner)
         return task_ok(planner->task);
 
     for (size_t i = 0; i < BUFFER_COUNT(&list->manifests, ListedManifest); i++)
-        add_manifest(planner, &BUFFER_ITEMS(&list->manifests, ListedManifest)[i]);
+        buffer_append_pointer(&planner->manifests,
+                              &BUFFER_ITEMS(&list->manifests, ListedManifest)[i]);
     return task_ok(planner->task);
 }
 
@@ -91,15 +95,14 @@ static bool read_lists(Planner *planner)
 
 static bool choose_data_manifests(Planner *planner, Stretch stretch)
 {
-    size_t count = BUFFER_COUNT(&planner->manifests, Candidate);
-    for (size_t i = stretch.manifest; i < count && i < stretch.end; i++) {
-        Candidate candidate = BUFFER_ITEMS(&planner->manifests, Candidate)[i];
-        if (candidate.listed->manifest.has_deletes || candidate.listed->is_empty)
+    for (size_t i = stretch.manifest; i < manifest_count(planner) && i < stretch.end; i++) {
+        const ListedManifest *listed = manifest_at(planner, i);
+        if (listed->manifest.has_deletes || listed->is_empty)
             continue;
-        candidate.spec = scan_spec(planner->scan, candidate.listed->manifest.spec_id);
-        if (candidate.spec && scan_needs_data_manifest(candidate.spec, candidate.listed)) {
-            buffer_append_item(&planner->chosen, &candidate);
-            manifest_queue_add(planner->queue, candidate.listed, &candidate.spec->type);
+        const ScanSpec *spec = scan_spec(planner->scan, listed->manifest.spec_id);
+        if (spec && scan_needs_data_manifest(spec, listed)) {
+            buffer_append_item(&planner->chosen, (&(Candidate){spec, i}));
+            manifest_queue_add(planner->queue, listed, &spec->type);
         }
     }
     return task_ok(planner->task);
@@ -154,8 +157,8 @@ static bool take_data(Planner *planner, Stretch stretch)
 static bool take_deletes(Planner *planner)
 {
     size_t queued = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&planner->manifests, Candidate); i++) {
-        const ListedManifest *listed = BUFFER_ITEMS(&planner->manifests, Candidate)[i].listed;
+    for (size_t i = 0; i < manifest_count(planner); i++) {
+        const ListedManifest *listed = manifest_at(planner, i);
         if (!listed->manifest.has_deletes || listed->is_empty)
             continue;
         const ScanSpec *spec = scan_spec(planner->scan, listed->manifest.spec_id);

@@ -46,9 +46,9 @@ const Field *scan_field(Scan *scan, int id)
     return NULL;
 }
 
-/* Returns the id of the schema that the files were written with. It is opened first, so that
- * scan_field() gives their types. */
-static int open_written_schema(Scan *scan, const Entry *last)
+/* The schema that the files were written with comes first, so that scan_field() gives their types.
+ */
+static bool open_schemas(Scan *scan, const Entry *last)
 {
     int current_id = scan->table->current_schema_id;
     Node snapshot = last ? entry_open(scan->task, last) : (Node){0};
@@ -56,7 +56,7 @@ static int open_written_schema(Scan *scan, const Entry *last)
     const Schema *own = open_schema(scan, id);
     scan->current_schema = open_schema(scan, current_id);
     scan->written_schema = own ? own : scan->current_schema;
-    return own ? id : current_id;
+    return scan->written_schema && task_ok(scan->task);
 }
 
 static bool selects_former_name(const Scan *scan, const Node *request)
@@ -73,13 +73,13 @@ static bool selects_former_name(const Scan *scan, const Node *request)
 
 /* Those whose names the request may mean, the likelier first. Spark 4.1 asks for the schema of the
  * current snapshot in every query, but uses the table's current names. */
-static IdList choose_schemas(const Scan *scan, const Node *request, const Entry *last,
-                             int written_id)
+static IdList choose_schemas(const Scan *scan, const Node *request, const Entry *last)
 {
     int64_t *ids = task_alloc(scan->task, 2, sizeof *ids);
     if (!ids)
         return (IdList){0};
     int current_id = scan->table->current_schema_id;
+    int written_id = scan->written_schema->id;
     bool names_snapshot = member_present(request, "snapshot-id");
     bool wants_written = member_bool_or(request, "use-snapshot-schema", false) &&
                          (names_snapshot || scan->is_incremental) && written_id != current_id;
@@ -167,11 +167,10 @@ Scan *scan_parse(const Node *request, const Metadata *table, IdList schema_ids)
         .specs = buffer_new(&task->arena),
     };
     const Entry *last = NULL;
-    if (!scan_choose_snapshots(scan, request, &last))
+    if (!scan_choose_snapshots(scan, request, &last) || !open_schemas(scan, last))
         return NULL;
-    int written_id = open_written_schema(scan, last);
     if (schema_ids.count == 0)
-        schema_ids = choose_schemas(scan, request, last, written_id);
+        schema_ids = choose_schemas(scan, request, last);
     bind_in_each(scan, request, schema_ids);
 
     Node filter = node_member(request, "filter");

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
 from support.daemon import BINARY, environment, run
-from support.manifests import avro, field, record
+from support.manifests import LIST_FIELDS, avro, field, record
 from support.openapi import Exchange, faults, read_document
 from support.tables import add_snapshot, append, commit, metadata_of, now_ms, set_ref, update
 
@@ -18,15 +18,7 @@ DAY_MS = 24 * 3600 * 1000
 DATA, POSITIONS, EQUALITY = range(3)
 ADDED, DELETED = 1, 2
 OPTIONAL_LONG = ["null", "long"]
-LIST_SCHEMA = record(
-    "manifest_file",
-    field("manifest_path", "string", 500),
-    field("manifest_length", "long", 501),
-    field("partition_spec_id", "int", 502),
-    field("content", "int", 517),
-    field("sequence_number", "long", 515),
-    field("added_snapshot_id", "long", 503),
-)
+LIST_SCHEMA = record("manifest_file", *LIST_FIELDS)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,16 @@ def record(name, *fields):
     return {"type": "record", "name": name, "fields": list(fields)}
 
 
+LIST_FIELDS = [
+    field("manifest_path", "string", 500),
+    field("manifest_length", "long", 501),
+    field("partition_spec_id", "int", 502),
+    field("content", "int", 517),
+    field("sequence_number", "long", 515),
+    field("added_snapshot_id", "long", 503),
+]
+
+
 def entry_schema(*first_fields):
     """The least of a manifest that names files."""
     data_file = record("r2", field("file_path", "string", 100))

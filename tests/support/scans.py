@@ -4,7 +4,7 @@ names."""
 import struct
 import uuid
 
-from support.manifests import avro, field, record
+from support.manifests import LIST_FIELDS, avro, field, record
 from support.tables import append, commit, local_path, update
 
 COLUMNS = [
@@ -69,12 +69,7 @@ SUMMARY = record(
 )
 LIST_SCHEMA = record(
     "manifest_file",
-    field("manifest_path", "string", 500),
-    field("manifest_length", "long", 501),
-    field("partition_spec_id", "int", 502),
-    field("content", "int", 517),
-    field("sequence_number", "long", 515),
-    field("added_snapshot_id", "long", 503),
+    *LIST_FIELDS,
     optional("partitions", array_of(SUMMARY), 507),
     optional("first_row_id", "long", 520),
 )
