@@ -25,26 +25,34 @@ def oauth(status, **body):
 
 
 class Guard:
-    """Lets only Ann through. A token lasts for so many requests, and not for a time."""
+    """Lets only Ann through. A token lasts for so many requests, and not for a time.
+
+    The connection that logged in gets its first request through, however late it is: a real
+    token is not used up by others in the moment after it was given out.
+    """
 
     def __init__(self, uses=10**9, endpoint="/v1/oauth/tokens"):
         self.uses, self.endpoint = uses, endpoint
         self.left = {}
         self.logins = []
+        self.just_logged_in = set()
         self.login_trouble = lambda: None
         self.lock = threading.Lock()
 
     def __call__(self, request):
         with self.lock:
             if request.path == self.endpoint:
-                return self.log_in({k: v for k, (v,) in parse_qs(request.body.decode()).items()})
+                return self.log_in(request)
             token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-            if not self.left.get(token):
+            if self.left.get(token):
+                self.left[token] -= 1
+            elif (request.upstream, token) not in self.just_logged_in:
                 return error(401, f"No such token as '{token}'")
-            self.left[token] -= 1
+            self.just_logged_in.discard((request.upstream, token))
         return request.forward()
 
-    def log_in(self, form):
+    def log_in(self, request):
+        form = {name: value for name, (value,) in parse_qs(request.body.decode()).items()}
         self.logins.append(form)
         if trouble := self.login_trouble():
             return trouble
@@ -52,6 +60,8 @@ class Guard:
             return oauth(401, error=f"invalid_client {form['client_secret']}")
         token = f"t0ken-{len(self.left)}"
         self.left[token] = self.uses
+        if self.uses:
+            self.just_logged_in.add((request.upstream, token))
         return oauth(200, access_token=token, token_type="bearer", expires_in=3600)
 
 
