@@ -39,9 +39,6 @@ bool backup_manifest_read(Task *task, const Destination *destination, const char
     if (!destination_read_lines(task, destination, name, &manifest->body))
         return false;
     text_next_line(&manifest->body, &first);
-    /* jansson passes over a NUL after a number or a word, but the summary is kept as a text. */
-    if (first.size > 0 && memchr(first.data, '\0', first.size))
-        return fail_damaged(task, file, "its summary has a NUL byte");
     if (parse_summary(task, first, &manifest->summary) && !text_equal(manifest->summary.id, id))
         fail_damaged(task, file, "it has the contents of another manifest");
     return blame_backup_file(task, file);

@@ -70,7 +70,10 @@ static json_t *parse(Task *task, Span before, Span text, size_t flags, const cha
     json_t *value = load(text, PARSE_FLAGS | flags, &error);
     if (!value)
         fail_to_parse(task, before, text, what, &error);
-    *size = error.position;
+    *size = flags & JSON_DISABLE_EOF_CHECK ? (size_t)error.position : text.size;
+    /* jansson passes over one after a number or a word. */
+    if (value && memchr(text.data, '\0', *size))
+        fail(task, ERR_BAD_REQUEST, "%s is not valid JSON: it has a NUL byte", what);
     return task_ok(task) ? value : NULL;
 }
 
