@@ -14,6 +14,7 @@ enum {
 typedef struct {
     const ListedManifest *listed;   /* for a list, only what it was added with */
     const PartitionType *partition; /* NULL for a list */
+    bool may_be_empty;              /* for a list */
     const char *key;
     const char *resolved; /* NULL if it may not be read */
     Decoded *decoded;
@@ -93,8 +94,7 @@ void manifest_queue_add_list(ManifestQueue *queue, const char *location, int64_t
     if (!list)
         return;
     list->manifest = (Manifest){.location = location, .added_by = added_by};
-    list->is_empty = may_be_empty;
-    manifest_queue_add(queue, list, NULL);
+    buffer_append_item(&queue->items, (&(Item){.listed = list, .may_be_empty = may_be_empty}));
 }
 
 /* It has the table, since only that table's places vouch for what was read; and all that entries
@@ -146,7 +146,7 @@ static void decode(Task *task, const ManifestQueue *queue, Item *item)
     else if (item->partition)
         item->decoded = decoded_manifest(task, &source, item->listed, item->partition);
     else
-        item->decoded = decoded_list(task, &source, manifest->added_by, item->listed->is_empty);
+        item->decoded = decoded_list(task, &source, manifest->added_by, item->may_be_empty);
 
     /* On storage that is away, every file seems to be gone. */
     if (task_catch(task, ERR_NOT_FOUND) && storage_check_mounted(task, file.storage))
