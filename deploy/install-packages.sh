@@ -64,6 +64,9 @@ if [ "$(id -u)" -ne 0 ]; then
     as_root=sudo
 fi
 
+# Before the first sudo, so that whoever is refused knows what to ask for.
+echo "Installing missing packages:$missing" >&2
+
 # Tests start their own servers, so a package must not start its service.
 policy=/usr/sbin/policy-rc.d
 if [ ! -e $policy ]; then
@@ -72,7 +75,6 @@ if [ ! -e $policy ]; then
     printf '#!/bin/sh\nexit 101\n' | $as_root install -m 755 /dev/stdin $policy
 fi
 
-echo "Installing missing packages:$missing" >&2
 $as_root apt-get update -qq
 # shellcheck disable=SC2086 # one word for each package
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing
