@@ -33,6 +33,11 @@ def error(status, message):
     return Response(status, {}, json.dumps(body).encode())
 
 
+class _Server(ThreadingHTTPServer):
+    # Beyond the usual 5, a connection that is not accepted at once loses a second or more.
+    request_queue_size = 256
+
+
 class Front:
     """`bend` gets each request, and returns its response, or None to hang up."""
 
@@ -66,7 +71,7 @@ class Front:
 
             do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = answer
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = _Server(("127.0.0.1", 0), Handler)
         if tls:
             self._server.socket = tls.wrap_socket(
                 self._server.socket, server_side=True, do_handshake_on_connect=False

@@ -29,7 +29,7 @@ class Cut:
     # "before" or "after" PostgreSQL gets the message, or "late": it gets it on Proxy.deliver().
     when: str
     each_message: bool = False
-    # Runs once PostgreSQL is done with what it got, and before the daemon notices the break.
+    # Runs once PostgreSQL is done with what it got, and before the daemon can ask what came of it.
     meanwhile: Callable = lambda: None
     happened: bool = False
     over: threading.Event = field(default_factory=threading.Event)
@@ -149,9 +149,10 @@ class Proxy:
             link.muted = True
 
     def go_down(self):
-        self.refusing = True
-        for link in self._links:
-            _shut(link.daemon)
+        with self._lock:
+            self.refusing = True
+            for link in self._links:
+                _shut(link.daemon)
 
     def close(self):
         _shut(self._listener)
@@ -166,11 +167,12 @@ class Proxy:
         with suppress(OSError):
             while True:
                 daemon, _ = self._listener.accept()
-                if self.refusing:
-                    daemon.close()
-                    continue
-                link = _Link(daemon, self._port)
-                self._links.append(link)
+                with self._lock:  # or a link that is being made would outlast go_down()
+                    if self.refusing:
+                        daemon.close()
+                        continue
+                    link = _Link(daemon, self._port)
+                    self._links.append(link)
                 _spawn(self._pass_requests, link)
 
     def _pass_requests(self, link):
@@ -182,6 +184,8 @@ class Proxy:
                     position = cut and cut.position_in(messages)
                 if position is not None:
                     return self._break(link, cut, messages, position)
+                if cut and cut.happened:  # a daemon whose time has run out does not await the break
+                    cut.over.wait()
                 link.database.sendall(b"".join(messages))
         link.finish()
 

@@ -24,6 +24,7 @@ class Pair:
         self.wait_for("standby")
         connected = "SELECT 1 FROM pg_stat_replication WHERE sync_state = 'sync'"
         wait_until(lambda: self.ask(connected), "the standby")
+        self.ask("CHECKPOINT")  # no commit waits until the checkpointer has seen the setting too
 
     def create_database(self):
         """There is only one."""
@@ -64,8 +65,8 @@ class Pair:
             os.kill(self._frozen.pop(), how)
 
     def waiting(self):
-        """How many commits wait for the standby, not counting a daemon's proofs."""
-        return len(self.ask(f"SELECT 1 {WAITING} AND query !~ 'emit_message'"))
+        """How many commits wait for the standby, not counting a daemon's proofs and fences."""
+        return len(self.ask(f"SELECT 1 {WAITING} AND query !~ 'emit_message|fence'"))
 
     def cancel_waits(self):
         self.ask(f"SELECT pg_cancel_backend(pid) {WAITING}")
