@@ -14,6 +14,7 @@ from support.backups import (
     files_in,
     ids,
     lose_database,
+    prune,
     recorded,
     restore,
     ship_journal,
@@ -33,6 +34,7 @@ def mishaps(request, deployment):
 
     def outcomes(*arguments):
         for step in itertools.count(1):
+            await_disconnection(deployment)
             result = attempt(deployment, *arguments, MISHAP_AT=str(step), **variables)
             if "mishap!" not in result.stderr:
                 assert result.returncode == 0 and step > 8, (step, result.stderr)
@@ -86,7 +88,7 @@ def test_a_backup_is_whole_or_absent(deployment, shop, vault, mishaps):
 
         again = backup(deployment, "create", vault, "--with-data")["id"]
         assert recorded(deployment) == [*present, again]
-        backup(deployment, "prune", vault, "--keep-last", 1, "--yes")
+        prune(deployment, vault, "--keep-last", 1)
         # No draft and no pack is left over, but for a few bytes that were to be the index.
         kept = [name for name in files_in(vault) if name == "index" or "/" in name]
         needed = backup(deployment, "verify", vault, "--backup", again)["files"]
@@ -113,9 +115,8 @@ def test_a_prune_spoils_no_backup_that_is_left(deployment, shop, vault, mishaps)
     change(shop, vault, "in the journal")
     shop.daemon.stop()
     before, outcomes = files_in(vault), []
-    prune = ("backup", "prune", vault, "--keep-last", 1, "--yes")
 
-    for result in mishaps(*prune):
+    for result in mishaps("backup", "prune", vault, "--keep-last", 1, "--yes"):
         present = ids(deployment, vault)
         assert present[-1] == newest
         for backup_id in present:
@@ -125,7 +126,7 @@ def test_a_prune_spoils_no_backup_that_is_left(deployment, shop, vault, mishaps)
         else:
             backup(deployment, "verify", vault)
 
-        backup(deployment, *prune[1:])
+        prune(deployment, vault, "--keep-last", 1)
         assert backup(deployment, "verify", vault)["backups"] == 1
         assert recorded(deployment) == [newest]
         outcomes.append({name for name in files_in(vault) if "/" in name})

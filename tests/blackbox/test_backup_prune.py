@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support import backups
 from support.backups import (
     attempt,
+    await_backup_locks,
     backup,
     files_in,
     flip,
@@ -25,22 +27,16 @@ from support.s3_proxy import hold
 from support.storage import Bucket
 from support.tables import DELETE_AFTER_COMMIT, file_of, local_path, set_properties
 
-BACKUP_LOCKS = (
-    "SELECT 1 FROM pg_locks WHERE locktype = 'advisory'"
-    " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
-    " AND pid NOT IN (SELECT pid FROM pg_stat_activity WHERE xact_start IS NOT NULL)"
-)
-
 
 def create(lake, vault, *options, **how):
     """Returns the id, once the backup has let go of its lock."""
     made = backup(lake.deployment, "create", vault, *options, **how)
-    wait_until(lambda: not lake.deployment.query(BACKUP_LOCKS), "the backup's lock")
+    await_backup_locks(lake.deployment)
     return made["id"]
 
 
 def prune(lake, vault, *options):
-    return backup(lake.deployment, "prune", vault, "--yes", *options)
+    return backups.prune(lake.deployment, vault, *options)
 
 
 def touch(lake, table, value):
@@ -158,7 +154,7 @@ def test_it_spares_what_a_running_backup_has_written_or_reuses(own_local, vault,
     lake.table("new")
     disk = Disk(deployment.folder, only=stalled)
     with disk.stalling(lambda: create(lake, vault, "--with-data", **disk.variables)) as made:
-        pruned = prune(lake, vault, "--backup", only)
+        pruned = backup(deployment, "prune", vault, "--backup", only, "--yes")
         assert (pruned["deleted"], pruned["held-up"]) == ([only], True)
         still_recorded = recorded(deployment)
     assert ids(deployment, vault) == still_recorded == [made.result()]

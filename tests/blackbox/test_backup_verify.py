@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support.backups import attempt, backup, flip, refusal, ship_journal, table_with_data
+from support.backups import attempt, backup, flip, prune, refusal, ship_journal, table_with_data
 from support.daemon import run
 from support.lake import Lake
 
@@ -160,5 +160,5 @@ def test_the_remedy_that_it_prints_works(own_local, tmp_path):
         assert f"{file} is damaged" in printed.stdout
         file.unlink()
     backup(deployment, "create", vault, "--with-data")
-    backup(deployment, "prune", vault, "--backup", spoiled, "--yes")
+    prune(deployment, vault, "--backup", spoiled)
     assert verify(vault, status=0)["backups"] == 1

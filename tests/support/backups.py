@@ -44,6 +44,12 @@ def backup(deployment, action, destination, *options, **how):
     return command(deployment, "backup", action, destination, *options, **how)
 
 
+def prune(deployment, destination, *options):
+    """One that no earlier command holds up."""
+    await_backup_locks(deployment)
+    return backup(deployment, "prune", destination, "--yes", *options)
+
+
 def restore(deployment, destination, *options, **how):
     return command(deployment, "restore", destination, *options, **how)
 
@@ -113,6 +119,16 @@ def files_in(folder):
     """The contents of each file, by its path from there."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def await_backup_locks(deployment):
+    """The lock of a backup or a prune outlasts its process by a moment."""
+    locks = (
+        "SELECT 1 FROM pg_locks WHERE locktype = 'advisory'"
+        " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+        " AND pid NOT IN (SELECT pid FROM pg_stat_activity WHERE xact_start IS NOT NULL)"
+    )
+    wait_until(lambda: not deployment.query(locks), "the lock of an earlier command")
 
 
 def await_disconnection(deployment):
