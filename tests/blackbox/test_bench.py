@@ -90,12 +90,17 @@ def land_and_answer(response):
 @pytest.mark.concurrency
 def test_every_workload_passes_on_two_daemons_and_leaves_nothing(shared, client):
     uris = [f"--uri={daemon.uri}" for daemon in shared.daemons]
-    result = run(
-        "bench", *uris, "--json", "--clients", 4, "--workload", ",".join(WORKLOADS), *BRIEFLY
-    )
-    assert result.returncode == 0, result.stderr
 
-    report = json.loads(result.stdout)
+    def run_all():
+        """A workload's time can be over before any client has begun."""
+        result = run(
+            "bench", *uris, "--json", "--clients", 4, "--workload", ",".join(WORKLOADS), *BRIEFLY
+        )
+        assert result.returncode == 0, result.stderr
+        report = json.loads(result.stdout)
+        return all(each["accepted"] or each["errors"] for each in report["workloads"]) and report
+
+    report = wait_until(run_all, "every workload to get its turn")
     assert report["check"]["verdict"] == "passed"
     assert report["namespace"] not in bench_namespaces(client)
     assert [each["workload"] for each in report["workloads"]] == WORKLOADS

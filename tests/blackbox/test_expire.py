@@ -2,6 +2,7 @@
 
 import json
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -326,7 +327,7 @@ def test_files_stay_until_the_grace_has_passed_and_the_backup_is_pruned(recovery
 def test_writers_lose_nothing_to_clean_ups_beside_them(local):
     table = local.written()
     path = table_path(local.namespace, "t")
-    rounds = 12
+    rounds, has_expired_some = 12, threading.Event()
 
     def write():
         choices = random.Random(8)
@@ -337,17 +338,18 @@ def test_writers_lose_nothing_to_clean_ups_beside_them(local):
             if number == 3:
                 head = table.current_snapshot().snapshot_id
                 table.manage_snapshots().create_tag(head, "early").commit()
+            if number == rounds // 2:
+                assert has_expired_some.wait(60)
 
-    removed = 0
     with ThreadPoolExecutor(1) as pool:
         writer = pool.submit(write)
         while not writer.done():
             answer = expire(local.client, path, older_than_seconds=0, retain_last=3).expect(200)
-            removed += len(answer["snapshots-removed"])
+            if answer["snapshots-removed"]:
+                has_expired_some.set()
             delete_orphans(local.client, path, 3600).expect(200)
             local.ended()
         writer.result()
-    assert removed > 0
     assert rows(table).num_rows == (rounds + 1) * ROWS.num_rows
     tagged = table.scan(snapshot_id=table.refs()["early"].snapshot_id).to_arrow()
     assert tagged.num_rows == 5 * ROWS.num_rows

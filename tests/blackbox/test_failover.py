@@ -34,6 +34,11 @@ def send_and_cancel_its_wait(pair, client, *request):
     pair.cancel_waits()
 
 
+def expect_no_load_without_the_standby(client, path):
+    """An impatient daemon's time may run out before it gets that far. It refuses all the same."""
+    wait_until(lambda: "standby" in client.get(path).expect_error(503)["message"], "the cause")
+
+
 def logged(deployment, operation):
     return deployment.query("SELECT 1 FROM icekeel.change_log WHERE operation = %s", [operation])
 
@@ -54,7 +59,7 @@ def test_a_row_that_the_standby_lacks_is_the_ground_of_no_200(pair, replicated, 
         pair.primary.start()
     wait_until(lambda: logged(replicated, "commit"), "the row to be visible")
 
-    other.get(table).expect_error(503, containing="standby")
+    expect_no_load_without_the_standby(other, table)
     assert other.head(table).status == 503
     for body, headers in [(FIRST, key), (FIRST, None), (commit(), None)]:
         assert other.post(table, body, headers).status in (429, 500)
@@ -73,7 +78,7 @@ def test_a_namespace_that_the_standby_lacks_is_not_loaded(pair, replicated):
     send_and_cancel_its_wait(pair, writer, "POST", "/v1/namespaces", {"namespace": ["new"]})
     wait_until(lambda: replicated.query("SELECT 1 FROM icekeel.namespace"), "the row")
 
-    other.get(namespace_path("new")).expect_error(503, containing="standby")
+    expect_no_load_without_the_standby(other, namespace_path("new"))
     pair.thaw()
     writer.receive().expect(200)
 
@@ -181,9 +186,15 @@ def test_a_commit_that_the_standby_never_confirms_is_unknown(pair, replicated):
     namespace = create_namespace(witness)
     tables = [create_table(witness, namespace, name) for name in "abcd"]
     victim = replicated.start(*IMPATIENT).connect()
-    pair.stall_standby()
 
-    wait_until(lambda: victim.post(tables[0], FIRST).status == 500, "a commit to be in doubt")
+    def commit_during_a_stall():
+        """Its time may run out before it reaches the database. Then all begins again."""
+        pair.thaw()
+        wait_until(lambda: victim.get(tables[0]).status == 200, "the standby to catch up")
+        pair.stall_standby()
+        return victim.post(tables[0], FIRST).status == 500 and pair.waiting()
+
+    wait_until(commit_during_a_stall, "a commit to be in doubt")
     # Each further one would hold a server process, and be in doubt too.
     for table in tables[1:]:
         victim.post(table, FIRST).expect_error(429)
@@ -241,5 +252,11 @@ def test_a_command_that_would_wait_for_the_standby_says_so(pair, replicated, tmp
     replicated.start().stop()
     pair.stall_standby()
     arguments = [tmp_path / "b" if word == "DEST" else word for word in command.split()]
-    result = run(*arguments, "--database", replicated.database, *IMPATIENT)
-    assert (result.returncode, "synchronous standby" in result.stderr) == (1, True), result.stderr
+
+    def names_the_standby():
+        """Its time may run out before it gets as far as the standby."""
+        result = run(*arguments, "--database", replicated.database, *IMPATIENT)
+        assert result.returncode == 1, result.stderr
+        return "synchronous standby" in result.stderr
+
+    wait_until(names_the_standby, "the standby to be named")

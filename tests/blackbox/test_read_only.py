@@ -99,11 +99,17 @@ def test_a_standby_site_serves_loads_and_takes_over(pair, replicated, tmp_path):
 
 
 def test_a_switch_that_has_landed_is_not_refused(deployment):
-    daemon = deployment.start("--request-timeout", "2s")
+    daemon = deployment.start()
+    client = daemon.connect()
+    end_the_wait = (
+        "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE datname = current_database()"
+        " AND wait_event_type = 'Lock' AND query LIKE 'LOCK TABLE%'"
+    )
     with psycopg.connect(deployment.database) as under_way:
         under_way.execute("LOCK icekeel.change_log IN ROW EXCLUSIVE MODE")
-        response = daemon.connect().post("/management/v1/read-only", {"read-only": True})
-    response.expect_error(500, containing="The change was made")
+        client.send("POST", "/management/v1/read-only", {"read-only": True})
+        wait_until(lambda: deployment.query(end_the_wait), "it to wait for the change under way")
+        client.receive().expect_error(500, containing="The change was made")
     assert read_only(daemon, "show")["catalog"]
 
 

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from support.client import Response, namespace_path
+from support.postgres import wait_until
 from support.s3_proxy import UNFINISHED, hang, hang_up, lose_answer, refuse
-from support.tables import append, file_of, load, names_in, new_table, set_properties
+from support.tables import append, file_of, load, names_in, new_table, result_of, set_properties
 
 LARGE = set_properties({"large": "x" * (11 << 20)})
 PASSING_FAULTS = {
@@ -69,19 +70,27 @@ def test_a_lasting_fault_is_a_clean_refusal_that_names_it(s3, store, started, st
     before, files = load(s3.client, cached.path), s3.storage.files(s3.storage.root)
     committer = started("--request-timeout", "2s")
     creator, loader = (s3.deployment.daemons[-1].connect() for _ in range(2))
-    load(committer, cached.path)
 
+    # Any request may run out of time before it gets to the store, and is then sent again.
+    def loads_as_before():
+        response = committer.get(cached.path)
+        return response.status != 503 and result_of(response) == before
+
+    def refusals_name_the_cause():
+        committer.send("POST", cached.path, append(11, None, 1))
+        creator.send("POST", f"{namespace_path(s3.namespace)}/tables", new_table("new"))
+        loader.send("GET", uncached.path)
+        refusal = committer.receive()
+        errors = [refusal.expect_error(429)]
+        errors += [client.receive().expect_error(503) for client in [creator, loader]]
+        assert refusal.headers["Retry-After"]
+        return all(cause in error["message"] for error in errors)
+
+    wait_until(loads_as_before, "the table to be cached")
     for operation in ["read", "write"]:
         store.on(operation, refuse(status, cause) if status else hang)
-    committer.send("POST", cached.path, append(11, None, 1))
-    creator.send("POST", f"{namespace_path(s3.namespace)}/tables", new_table("new"))
-    loader.send("GET", uncached.path)
-    refusal = committer.receive()
-    refusal.expect_error(429, containing=cause)
-    assert refusal.headers["Retry-After"]
-    creator.receive().expect_error(503, containing=cause)
-    loader.receive().expect_error(503, containing=cause)
-    assert load(committer, cached.path) == before
+    wait_until(refusals_name_the_cause, cause)
+    wait_until(loads_as_before, "a load from the cache")
     s3.client.get("/readyz").expect(200)
 
     store.heal()

@@ -1,7 +1,6 @@
 """Clean-ups that run by themselves, and the document that describes all clean-up routes."""
 
 import json
-import time
 
 import pytest
 
@@ -19,7 +18,7 @@ from support.daemon import run
 from support.lake import JOBS
 from support.openapi import faults, read_document, unseen_statuses
 from support.postgres import wait_until
-from support.tables import create_table, create_view, new_table, renaming
+from support.tables import create_table, create_view, local_path, new_table, renaming
 from support.tour import Tour
 from support.undo import UNDO, history, subject
 
@@ -174,6 +173,12 @@ def test_schedules_come_back_from_a_backup_and_the_journal(journaled):
     schedule(journaled.client, subject("shop", "u"))
 
 
+def backdate(file, seconds):
+    metadata = json.loads(local_path(file).read_text())
+    metadata["last-updated-ms"] -= seconds * 1000
+    local_path(file).write_text(json.dumps(metadata))
+
+
 @pytest.mark.parametrize("lost_commits", [1, 3])
 def test_a_database_that_is_behind_cleans_up_nothing(recovery, lost_commits):
     path = recovery.table()
@@ -182,12 +187,12 @@ def test_a_database_that_is_behind_cleans_up_nothing(recovery, lost_commits):
     for action in ["expire", "orphans"]:
         schedule(recovery.client, WAREHOUSE, action, older_than_seconds=0)
     copy = recovery.copy_database()
-    later = [recovery.append()["id"] for _ in range(lost_commits)]
+    later = [recovery.append() for _ in range(lost_commits)]
     files = recovery.storage.files(recovery.storage.root)
-    # A sole later file counts once its commit cannot be under way any more.
-    time.sleep(4 if lost_commits == 1 else 0)
+    if lost_commits == 1:  # a sole later file counts once its commit cannot be under way any more
+        backdate(later[0]["metadata"], seconds=2 * 20)
     recovery.fall_back_to(copy)
-    recovery.start("--deletion-grace", "0s", "--request-timeout", "2s")
+    recovery.start("--deletion-grace", "0s", "--request-timeout", "20s")
 
     run_all(recovery)
     assert "--roll-forward" in listed(recovery.client)[0]["last-run"]["failure"]
@@ -198,7 +203,7 @@ def test_a_database_that_is_behind_cleans_up_nothing(recovery, lost_commits):
     recovery.stop()
     recovery.check("--roll-forward", "--yes")
     recovery.start()
-    assert snapshot_ids(recovery.client, path) == [11, 12, *later]
+    assert snapshot_ids(recovery.client, path) == [11, 12, *(each["id"] for each in later)]
 
 
 def test_the_command(own_local):

@@ -5,6 +5,7 @@ from support.browser import DOWN, ENTER, TAB, UP, address
 from support.client import namespace_path
 from support.daemon import run
 from support.lake import WAREHOUSES
+from support.postgres import wait_until
 from support.tables import create_table, create_view, set_properties
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><b>&amp;</b> #?%41/+"
@@ -113,9 +114,11 @@ def test_what_is_missing_is_named(browser, lake):
 
 
 def test_an_outage_is_told(browser, deployment):
+    deployment.start().connect().post("/v1/namespaces", {"namespace": ["a"]}).expect(200)
     daemon = deployment.start("--request-timeout", "1s")
-    daemon.connect().post("/v1/namespaces", {"namespace": ["a"]}).expect(200)
     browser.open(address(daemon))
+    # So short a time can run out without an outage, too.
+    wait_until(lambda: "a" in browser.texts(".names a") or browser.reload(), "the namespace")
     deployment.shut_database()
     browser.click("a", ".names a")
     message = daemon.connect().get(namespace_path("a")).json["error"]["message"]

@@ -95,11 +95,19 @@ def site(tmp_path_factory):
         realm.daemon.kill()  # without its database, it would wait to ship the journal
 
 
-def evaluate(site, query):
+def evaluate(site, query, **parameters):
     for name, value in VARIABLES.items():
         query = query.replace(name, value)
-    answer = site.prometheus.get(f"/api/v1/query?{urlencode({'query': query})}").expect(200)
+    parameters["query"] = query
+    answer = site.prometheus.get(f"/api/v1/query?{urlencode(parameters)}").expect(200)
     return [sample for sample in answer["data"]["result"] if sample["value"][1] != "NaN"]
+
+
+def time_of_a_whole_scrape(site):
+    """On a busy machine a scrape can time out, or lack the database's figures."""
+    query = "timestamp(icekeel_database_sampled) and icekeel_database_sampled == 1"
+    [sample] = wait_until(lambda: evaluate(site, query), "a scrape")
+    return sample["value"][1]
 
 
 def test_the_rules_pass_their_own_tests():
@@ -149,19 +157,17 @@ def test_every_query_of_the_dashboard_gives_data(site):
         return not empty
 
     wait_until(all_gave_data, empty, interval=0.2)
+    time = time_of_a_whole_scrape(site)
     for variable in DASHBOARD["templating"]["list"][1:]:
         series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
-        assert evaluate(site, series)[0]["metric"][label]
+        assert evaluate(site, series, time=time)[0]["metric"][label]
 
 
 def test_a_sound_catalog_raises_no_alert_and_a_lost_database_does(site):
     """It comes last, since it leaves the site without a database."""
-
-    def raised():
-        return {name for name, rule in RULES.items() if evaluate(site, rule["expr"])}
-
-    wait_until(lambda: evaluate(site, "icekeel_database_sampled == 1"), "a scrape")
-    assert raised() - {"IcekeelRequestsSlow"} == set()  # which a busy machine may cause
+    time = time_of_a_whole_scrape(site)
+    raised = {name for name, rule in RULES.items() if evaluate(site, rule["expr"], time=time)}
+    assert raised - {"IcekeelRequestsSlow"} == set()  # which a busy machine may cause
 
     site.deployment.shut_database()
     pending = 'ALERTS{alertname="IcekeelDatabaseUnreachable"}'
