@@ -33,12 +33,21 @@ static const Schema *open_schema(Scan *scan, int64_t id)
     return entry ? add_schema(scan, entry) : NULL;
 }
 
-const Field *scan_field(Scan *scan, int id)
+/* Returns whether there was one. */
+static bool add_newest_unparsed(Scan *scan)
 {
     const Entry *entries = scan->table->lists[LIST_SCHEMAS].items;
-    for (size_t i = 0; i < parsed_schema_count(scan) || scan->unparsed_schemas > 0; i++) {
-        if (i == parsed_schema_count(scan) && !add_schema(scan, &entries[--scan->unparsed_schemas]))
-            return NULL;
+    size_t count = parsed_schema_count(scan);
+    while (count == parsed_schema_count(scan) && scan->unparsed_schemas > 0) {
+        if (!open_schema(scan, entries[--scan->unparsed_schemas].id))
+            return false;
+    }
+    return count < parsed_schema_count(scan);
+}
+
+const Field *scan_field(Scan *scan, int id)
+{
+    for (size_t i = 0; i < parsed_schema_count(scan) || add_newest_unparsed(scan); i++) {
         const Field *field = schema_field(parsed_schemas(scan)[i], id);
         if (field)
             return field;
@@ -220,6 +229,22 @@ static bool type_fields(Scan *scan, const PartitionSpec *spec, ScanSpec *typed)
     return task_ok(task);
 }
 
+/* A REPLACE TABLE may make a timestamp of a date that older files are partitioned by. The filter's
+ * constants are then in other units than those partitions, and have other hashes. */
+static bool rests_on_former_date(const Scan *scan, const PartitionSpec *spec)
+{
+    for (size_t i = 0; i < spec->count; i++) {
+        const Transform *transform = &spec->fields[i].transform;
+        const Field *written = schema_field(scan->written_schema, transform->source_id);
+        const Field *current = schema_field(scan->current_schema, transform->source_id);
+        if ((transform->kind == TRANSFORM_IDENTITY || transform->kind == TRANSFORM_BUCKET) &&
+            written && current && written->type.kind == TYPE_DATE &&
+            current->type.kind != TYPE_DATE)
+            return true;
+    }
+    return false;
+}
+
 static ScanSpec *open_spec(Scan *scan, int64_t spec_id)
 {
     Task *task = scan->task;
@@ -234,7 +259,8 @@ static ScanSpec *open_spec(Scan *scan, int64_t spec_id)
     ScanSpec *opened = task_alloc(task, 1, sizeof *opened);
     if (!spec || !opened || !type_fields(scan, spec, opened))
         return NULL;
-    opened->filter = filter_project(task, scan->filter, spec);
+    opened->filter =
+        rests_on_former_date(scan, spec) ? &filter_true : filter_project(task, scan->filter, spec);
     return opened;
 }
 

@@ -244,6 +244,24 @@ def test_a_partition_that_was_a_date_is_its_midnight(local):
     assert task["data-file"]["partition"] == ["1970-01-02T00:00:00.000000"]
 
 
+@pytest.mark.parametrize(("transform", "value"), [("identity", 17486), ("bucket[1000]", 226)])
+def test_partitions_of_a_date_that_a_replace_has_made_a_timestamp_are_kept(local, transform, value):
+    """The day and its hash are the specification's example."""
+    spec = {"fields": [{"name": "part", "source-id": 2, "transform": transform}]}
+    schema = {"type": "struct", "fields": [COLUMNS[0], COLUMNS[1] | {"type": "date"}]}
+    sales = ScanTable(local, schema=schema, **{"partition-spec": spec})
+    sales.partition = [optional("region", "int", 1000)]
+    first = sales.commit([data("a", value)], **{"schema-id": 0})
+    assert sales.files(where("eq", "region", "2017-11-16")) == ["a"]
+    schema["fields"][1]["type"] = "timestamp"
+    sales.change(
+        update("remove-snapshot-ref", "ref-name", "main"),
+        update("add-schema", "schema", schema),
+        update("set-current-schema", "schema-id", -1),
+    )
+    assert sales.files(where("eq", "region", "2017-11-16T00:00:00"), snapshot_id=first) == ["a"]
+
+
 def test_the_partition_value_of_a_dropped_column_is_null(sales):
     first = sales.commit([data("a"), data("b", "south")], **{"schema-id": 0})
     sales.commit([positions("pos")])
@@ -253,6 +271,15 @@ def test_the_partition_value_of_a_dropped_column_is_null(sales):
     assert [task["data-file"]["partition"] for task in sales.tasks()] == [[None], [None]]
     then = sales.tasks(snapshot_id=first, use_snapshot_schema=True)
     assert [task["data-file"]["partition"] for task in then] == [["north"], ["south"]]
+
+
+def test_a_key_that_only_an_older_schema_has_still_rules_out_deletes(sales):
+    sales.commit([data("low", ids=(1, 10)), data("high", ids=(11, 20))])
+    sales.commit([equality("eq", ids=(3, 3))])
+    sales.set_columns(*COLUMNS[1:])
+    sales.set_columns(COLUMNS[1])
+    sales.commit([equality("unknown-key", equality_ids=[99])], **{"schema-id": 2})
+    assert sales.deletes() == {"low": ["eq", "unknown-key"], "high": ["unknown-key"]}
 
 
 def test_a_dropped_column_that_is_selected_keeps_its_partition_value(sales):
