@@ -58,7 +58,8 @@ bool grant_explain(Request *request, GrantRequest question)
     const char *who = question.grantee ? question.grantee : caller->name;
     bool is_own = caller && text_equal(who, caller->name);
     if (!(is_own ? grant_object_find(scope, &question, PRIVILEGE_SEE, &object)
-                 : grant_object_find_managed(scope, &question, &object)))
+                 : grant_object_find_managed(scope, &question, &object)) ||
+        !grant_object_rule_out_function(scope, &object))
         return false;
     const Holder *holder = policy_find(policy, who);
     if (!is_own && !holder)

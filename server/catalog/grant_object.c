@@ -98,6 +98,12 @@ bool grant_object_find(Scope *scope, const GrantRequest *wish, Privilege privile
     return true;
 }
 
+bool grant_object_rule_out_function(Scope *scope, const GrantObject *object)
+{
+    Identifier name = {object->on.path, object->on.name};
+    return object->on.kind || subject_rule_out_function(scope, name, "add --on function");
+}
+
 bool grant_object_find_managed(Scope *scope, const GrantRequest *wish, GrantObject *object)
 {
     return grant_object_find(scope, wish, PRIVILEGE_MANAGE, object) &&

@@ -22,3 +22,6 @@ bool grant_object_find_managed(Scope *scope, const GrantRequest *wish, GrantObje
 
 Resource grant_resource(const PermissionRow *on);
 json_t *grant_object_as_json(Task *task, const PermissionRow *on);
+
+/* Fails if the request gave no kind, and only a function has the name. */
+bool grant_object_rule_out_function(Scope *scope, const GrantObject *object);

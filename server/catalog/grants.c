@@ -62,10 +62,11 @@ static json_t *change_all(Db *db, const Edit *edit, const PrincipalRow *grantee,
     return grants;
 }
 
-static bool check_grantable(Task *task, const GrantRequest *wish, const GrantObject *object)
+static bool check_grantable(Scope *scope, const GrantRequest *wish, const GrantObject *object)
 {
+    Task *task = scope->task;
     if (!object->exists)
-        return fail_no_object(task, wish);
+        return grant_object_rule_out_function(scope, object) && fail_no_object(task, wish);
     return !object->on.name || !(wish->privileges & PRIVILEGE_CREATE) ||
            fail(task, ERR_BAD_REQUEST, "Nothing is created in a %s; grant create on its namespace",
                 object->on.kind);
@@ -79,7 +80,7 @@ static bool change_grants(Db *db, void *context)
     GrantObject object;
     PrincipalRow grantee;
     if (!grant_object_find_managed(&request->scope, wish, &object) ||
-        !(edit->revokes || check_grantable(db->task, wish, &object)) ||
+        !(edit->revokes || check_grantable(&request->scope, wish, &object)) ||
         !principal_lock(db, wish->grantee, &grantee))
         return false;
 
@@ -91,7 +92,8 @@ static bool change_grants(Db *db, void *context)
                             grant_object_named(&request->scope, ON_NAMESPACE, whole));
     }
     if (json_array_size(grants) == 0)
-        return fail(db->task, ERR_NOT_FOUND,
+        return grant_object_rule_out_function(&request->scope, &object) &&
+               fail(db->task, ERR_NOT_FOUND,
                     "%s has no such grant on %s. It may have the privilege from a role or from "
                     "higher up; see icekeel explain",
                     grantee.name,

@@ -90,9 +90,13 @@ static bool mark(Db *db, void *context)
 
     Identifier name = subject_as_namespace(db->task, marking->subject);
     NamespaceRow row;
-    return namespaces_find(db, warehouse_id, name.namespace_path, ROW_EXCLUSIVE, &row) &&
-           (row.id || fail_no_subject(db->task, marking->subject)) &&
-           (row.is_protected == marking->protects ||
+    if (!namespaces_find(db, warehouse_id, name.namespace_path, ROW_EXCLUSIVE, &row))
+        return false;
+    if (!row.id)
+        return subject_rule_out_function(&request->scope, marking->subject,
+                                         "only its namespace can be protected") &&
+               fail_no_subject(db->task, marking->subject);
+    return (row.is_protected == marking->protects ||
             namespaces_protect(db, row.id, marking->protects, change)) &&
            answer(db, marking, "namespace", name);
 }

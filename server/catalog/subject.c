@@ -1,5 +1,6 @@
 #include "catalog/subject.h"
 
+#include "catalog/access.h"
 #include "catalog/names.h"
 
 Identifier subject_as_namespace(Task *task, Identifier subject)
@@ -18,6 +19,29 @@ bool fail_no_subject(Task *task, Identifier subject)
         return fail_no_namespace(task, subject_as_namespace(task, subject).namespace_path);
     return fail(task, ERR_NO_SUCH_TABLE, "No table, view or namespace is known as %s",
                 name_as_typed(task, subject.namespace_path, subject.name));
+}
+
+/* Returns whether a function has or had the name. */
+static bool find_function(Scope *scope, Identifier name, Members *members)
+{
+    bool is_known;
+    *members = (Members){.name = name.name, .is_function = true};
+    return history_find_namespaces(&scope->db, scope->warehouse->id, name.namespace_path, false,
+                                   &members->namespaces) &&
+           history_knows_name(&scope->db, *members, &is_known) && is_known;
+}
+
+bool subject_rule_out_function(Scope *scope, Identifier name, const char *advice)
+{
+    Resource function = access_resource(scope, name);
+    function.is_function = true;
+    Members members;
+    if (!name.name || !access_holds_on(scope, PRIVILEGE_SEE, function) ||
+        !find_function(scope, name, &members))
+        return task_ok(scope->task);
+    return fail(scope->task, ERR_NO_SUCH_TABLE,
+                "No table, view or namespace is known as %s, but a function is; %s",
+                name_as_typed(scope->task, name.namespace_path, name.name), advice);
 }
 
 bool subject_resolve(Scope *scope, Identifier *subject, bool nested, Members *members)
@@ -39,17 +63,13 @@ bool subject_resolve(Scope *scope, Identifier *subject, bool nested, Members *me
                                  &members->namespaces))
         return false;
     if (members->namespaces.count == 0)
-        return fail_no_subject(scope->task, *subject);
+        return subject_rule_out_function(scope, *subject, "add --function") &&
+               fail_no_subject(scope->task, *subject);
     *subject = namespace;
     return true;
 }
 
 bool subject_resolve_function(Scope *scope, Identifier name, Members *members)
 {
-    bool is_known;
-    *members = (Members){.name = name.name, .is_function = true};
-    return history_find_namespaces(&scope->db, scope->warehouse->id, name.namespace_path, false,
-                                   &members->namespaces) &&
-           history_knows_name(&scope->db, *members, &is_known) &&
-           (is_known || fail_no_function(scope->task, name));
+    return find_function(scope, name, members) || fail_no_function(scope->task, name);
 }

@@ -15,5 +15,9 @@ bool subject_resolve(Scope *scope, Identifier *subject, bool nested, Members *me
 /* Fails unless a function has or had the name. */
 bool subject_resolve_function(Scope *scope, Identifier name, Members *members);
 
+/* For a name that no table, view or namespace has: fails, with the advice, if the caller can see
+ * that a function has or had it. */
+bool subject_rule_out_function(Scope *scope, Identifier name, const char *advice);
+
 /* Always fails. */
 bool fail_no_subject(Task *task, Identifier subject);

@@ -217,6 +217,15 @@ def test_the_command_lists_shows_and_drops(client, namespace, command):
         command("function", *wrong, status=2)
 
 
+def test_a_function_that_is_named_as_a_table_gets_a_hint(client, namespace, command):
+    put_function(client, namespace)
+    drop_function(client, namespace)
+    for arguments in [("history",), ("undrop",), ("rewind", "--to", "1s", "--yes")]:
+        assert "a function is; add --function" in command(*arguments, f"{namespace}.f", status=1)
+    assert "only its namespace" in command("protect", f"{namespace}.f", status=1)
+    assert "function" not in command("history", f"{namespace}.g", status=1)
+
+
 def test_real_exchanges_fit_the_document(client, namespace):
     document = read_document("functions")
     tour = Tour(document, client, "")
@@ -285,6 +294,19 @@ def test_a_grant_on_a_table_is_not_one_on_its_namesake(realm):
     admin.post(GRANTS, grant_body(user.name, "create", function)).expect_error(400)
     absent = grant_body(user.name, "read", function | {"name": "absent"})
     admin.post(GRANTS, absent).expect_error(404, "NoSuchFunctionException")
+
+
+def test_a_grant_without_its_kind_hints_at_a_function_that_the_caller_sees(realm):
+    admin = realm.admin.client
+    ns = create_namespace(admin)
+    put_function(admin, ns)
+    user = realm.user()
+    for verb in ["grant", "revoke", "explain"]:
+        assert "add --on function" in realm.run(verb, user.name, "read", f"{ns}.f").stderr
+    question = {"privilege": "read", "on": on(ns, "f")}
+    assert not user.client.post(f"{GRANTS}/explain", question).expect(200)["allowed"]
+    realm.grant(user.name, "read", on(ns, "f", kind="function"))
+    user.client.post(f"{GRANTS}/explain", question).expect_error(404, containing="--on function")
 
 
 def test_a_grant_stays_with_its_function(realm):
