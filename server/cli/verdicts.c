@@ -200,8 +200,21 @@ static void print_purges(Task *task, const json_t *purges)
     }
 }
 
+/* They get no verdict, since they have no files. */
+static long long count_functions_put_back(const json_t *head)
+{
+    const json_t *changes = json_object_get(head, "changes");
+    long long count = 0;
+    for (size_t i = 0; i < json_array_size(changes); i++)
+        count += text_equal(json_get_text(json_array_get(changes, i), "kind"), "function");
+    return count;
+}
+
 static void print_totals(Task *task, const Options *options, const Report *report)
 {
+    long long functions = count_functions_put_back(report->head);
+    if (functions > 0)
+        printf("%s, and ", terminal_count(task, functions, "function"));
     fputs(terminal_count_relations(task, verdicts_count(report, VERDICT_INTACT)), stdout);
     const char *separator = ": ";
     for (Verdict verdict = 0; verdict < VERDICTS; verdict++) {

@@ -169,7 +169,8 @@ def test_a_namespace_is_restored_with_its_functions(journaled):
     report = journaled.restore(*part, "--roll-forward")
     assert changes(report) == [("create", "function", "f"), ("undrop", "function", "dropped")]
     assert bodies(client, SHOP) == {"changed": "2", "dropped": "2", "later": "2"}
-    journaled.restore(*part, "--yes")
+    printed = journaled.printed("restore", journaled.destination, *part, "--yes")
+    assert "\n2 functions, and 0 tables and views.\n" in printed
     assert bodies(client, SHOP) == {"changed": "1", "dropped": "1", "later": "2"}
     assert (bodies(client, nested), bodies(client, beside)) == ({"f": "1"}, {})
 
