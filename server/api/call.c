@@ -1,5 +1,9 @@
 #include "api/call.h"
 
+#include "catalog/access.h"
+#include "catalog/names.h"
+#include "catalog/namespace.h"
+
 enum {
     DEFAULT_PAGE_SIZE = 1000
 };
@@ -82,6 +86,20 @@ bool call_end_page(Call *call, Buffer *out, const char *token)
         buffer_append_text(out, "null");
     buffer_append_char(out, '}');
     call->request.body = buffer_text(out);
+    return task_ok(call->task);
+}
+
+bool call_open_contents(Call *call, ChildKind kind, Contents *contents)
+{
+    Scope *scope = &call->request.scope;
+    const char *path = call->name.namespace_path;
+    NamespaceRow namespace;
+    if (!call_read_page(call, &contents->page) ||
+        !namespace_find(scope, path, ROW_UNLOCKED, &namespace) ||
+        !access_narrow(scope, (Identifier){path, NULL}, kind, &contents->page))
+        return false;
+    contents->namespace_id = namespace.id;
+    contents->levels = json_render_text(call->task, namespace_as_json(call->task, path));
     return task_ok(call->task);
 }
 

@@ -103,6 +103,15 @@ bool call_read_page(Call *call, Page *page);
  * NULL token. */
 bool call_end_page(Call *call, Buffer *out, const char *token);
 
+/* What a listing of the path's namespace starts from. */
+typedef struct {
+    int64_t namespace_id;
+    const char *levels; /* JSON */
+    Page page;          /* only what the caller may see */
+} Contents;
+
+bool call_open_contents(Call *call, ChildKind kind, Contents *contents);
+
 /* Answers with the array `member`. Each name is rendered between `before` and `after`. */
 bool call_answer_page(Call *call, Page page, const Rows *names, const char *member,
                       const char *before, const char *after);

@@ -1,27 +1,19 @@
 /* The routes of functions. */
 #include "api/handlers.h"
-#include "catalog/access.h"
 #include "catalog/function.h"
-#include "catalog/namespace.h"
 
 bool handle_function_list(Call *call)
 {
-    Scope *scope = &call->request.scope;
-    const char *path = call->name.namespace_path;
-    NamespaceRow namespace;
-    Page page;
-    if (!call_read_page(call, &page) || !namespace_find(scope, path, ROW_UNLOCKED, &namespace) ||
-        !access_narrow(scope, (Identifier){path, NULL}, CHILD_FUNCTION, &page))
+    Contents contents;
+    if (!call_open_contents(call, CHILD_FUNCTION, &contents))
         return false;
 
     /* An identifier is one array: the namespace's levels, and then the name. */
-    Span levels =
-        json_render(call->task, json_from_texts(text_split(call->task, path, LEVEL_SEPARATOR)));
-    if (!task_ok(call->task))
-        return false;
-    const char *before = task_format(call->task, "%.*s,", (int)levels.size - 1, levels.data);
-    const Rows *names = functions_list(&scope->db, namespace.id, page);
-    return call_answer_page(call, page, names, "identifiers", before, "]");
+    const char *before =
+        task_format(call->task, "%.*s,", (int)strlen(contents.levels) - 1, contents.levels);
+    const Rows *names =
+        functions_list(&call->request.scope.db, contents.namespace_id, contents.page);
+    return call_answer_page(call, contents.page, names, "identifiers", before, "]");
 }
 
 bool handle_function_load(Call *call)

@@ -5,26 +5,20 @@
 #include "catalog/access.h"
 #include "catalog/commit.h"
 #include "catalog/load.h"
-#include "catalog/namespace.h"
 #include "catalog/registration.h"
 #include "catalog/relation.h"
 #include "iceberg/metrics_report.h"
 
 bool handle_list(Call *call)
 {
-    Scope *scope = &call->request.scope;
-    const char *path = call->name.namespace_path;
-    NamespaceRow namespace;
-    Page page;
-    if (!call_read_page(call, &page) || !namespace_find(scope, path, ROW_UNLOCKED, &namespace) ||
-        !access_narrow(scope, call->name, CHILD_RELATION, &page))
+    Contents contents;
+    if (!call_open_contents(call, CHILD_RELATION, &contents))
         return false;
 
-    json_t *levels = json_from_texts(text_split(call->task, path, LEVEL_SEPARATOR));
-    const char *before = task_format(
-        call->task, "{\"namespace\":%s,\"name\":", json_render_text(call->task, levels));
-    const Rows *names = relations_list(&scope->db, namespace.id, call->route->kind, page);
-    return call_answer_page(call, page, names, "identifiers", before, "}");
+    const char *before = task_format(call->task, "{\"namespace\":%s,\"name\":", contents.levels);
+    const Rows *names = relations_list(&call->request.scope.db, contents.namespace_id,
+                                       call->route->kind, contents.page);
+    return call_answer_page(call, contents.page, names, "identifiers", before, "}");
 }
 
 static bool table_flag(const Call *call, const char *name)
