@@ -45,6 +45,9 @@ void *rows_alloc_items(Task *task, const Rows *rows, size_t size, size_t *count)
 #define TIME_AS_TEXT(time) "to_char(" time ", 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')"
 #define EXACT_TIME_AS_TEXT(time) "to_char(" time ", 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')"
 
+/* SQL for the next few rows of a cursor. Few, since each may hold a function's metadata twice. */
+#define FETCH_WHOLE_ROWS "FETCH 100 FROM "
+
 /* Marks a statement that no request waits for, in PostgreSQL's log and to tests/support/proxy.py.
  */
 #define BY_THE_CLOCK "/* by the clock */ "

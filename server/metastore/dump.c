@@ -102,7 +102,7 @@ bool dump_open_table(Db *db, const char *name)
 
 Rows *dump_next_rows(Db *db)
 {
-    return db_query(db, "FETCH 1000 FROM dumped", NO_PARAMETERS);
+    return db_query(db, FETCH_WHOLE_ROWS "dumped", NO_PARAMETERS);
 }
 
 /* `icekeel migrate` leaves tables that no daemon has made a catalog of. */

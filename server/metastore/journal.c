@@ -62,7 +62,7 @@ bool journal_begin_round(Db *db, const char *destination_id, JournalRound *round
 
 Rows *journal_next_lines(Db *db)
 {
-    return db_query(db, "FETCH 1000 FROM lines", NO_PARAMETERS);
+    return db_query(db, FETCH_WHOLE_ROWS "lines", NO_PARAMETERS);
 }
 
 bool journal_end_round(Db *db, const char *segment)
