@@ -149,10 +149,18 @@ static bool reserve(Task *task, Pool *pool, Connection **idle)
     return reserved || fail(task, ERR_OVERLOADED, "All --database-connections are busy");
 }
 
+/* A statement that is sent too late would get no answer in time, which blames the database and
+ * costs the pool its connections. */
+static bool check_time(Task *task, const Pool *pool)
+{
+    return clock_ticks() < task->deadline || pool->unreachable ||
+           fail(task, ERR_UNAVAILABLE, "The request took longer than --request-timeout");
+}
+
 Connection *pool_take(Task *task, Pool *pool)
 {
     Connection *connection;
-    if (!task_ok(task) || !reserve(task, pool, &connection))
+    if (!task_ok(task) || !check_time(task, pool) || !reserve(task, pool, &connection))
         return NULL;
     if (connection && connection_was_dropped(connection)) {
         connection_close(connection);

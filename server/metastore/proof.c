@@ -84,10 +84,11 @@ bool proofs_await(Proofs *proofs, Db *db, int64_t server, Writer writer)
 {
     if (writer == 0)
         return true;
+    bool was_late = clock_ticks() >= db->task->deadline;
     if (!await_proof(proofs, db, server, writer)) {
         Error cause = task_take_error(db->task);
-        return fail(db->task, ERR_UNAVAILABLE,
-                    "The synchronous standby has not confirmed the latest change: %s",
+        return fail(db->task, ERR_UNAVAILABLE, "%s%s",
+                    was_late ? "" : "The synchronous standby has not confirmed the latest change: ",
                     cause.message);
     }
     return pool_server(db->pool) == server ||
