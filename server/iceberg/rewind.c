@@ -42,8 +42,8 @@ static bool merge_layout(Draft *draft, const Metadata *past, ListId list)
             continue;
         clashes |= now != NULL;
         editor_put(&draft->editors[list], *entry);
+        draft->changed = true;
     }
-    draft->changed |= clashes;
     return clashes;
 }
 
@@ -168,6 +168,17 @@ static void take_refs(Draft *draft, const Metadata *current, const Metadata *pas
         draft_set_ref(draft, &then.list.items[i]);
 }
 
+static void merge_keys(Draft *draft, const Metadata *past)
+{
+    ListEditor *keys = &draft->editors[LIST_ENCRYPTION_KEYS];
+    EntryList then = past->lists[LIST_ENCRYPTION_KEYS];
+    for (size_t i = 0; i < then.count; i++) {
+        const Entry *now = editor_find(keys, key_of_name(then.items[i].name));
+        draft->changed |= !now || !span_equal(now->json, then.items[i].json);
+        editor_put(keys, then.items[i]);
+    }
+}
+
 static void rewind_table(Draft *draft, const Metadata *current, const Metadata *past, IdList lost)
 {
     keep_counters_ahead(&draft->metadata, past);
@@ -177,9 +188,7 @@ static void rewind_table(Draft *draft, const Metadata *current, const Metadata *
     take_refs(draft, current, past);
     if (!keeps_later)
         draft_remove_snapshots(draft, later_ids(draft->task, current, past, LIST_SNAPSHOTS));
-    for (size_t i = 0; i < past->lists[LIST_ENCRYPTION_KEYS].count; i++)
-        editor_put(&draft->editors[LIST_ENCRYPTION_KEYS],
-                   past->lists[LIST_ENCRYPTION_KEYS].items[i]);
+    merge_keys(draft, past);
 }
 
 static void rewind_view(Draft *draft, const Metadata *past)

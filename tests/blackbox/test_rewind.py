@@ -132,6 +132,27 @@ def test_the_child_has_the_old_defaults_and_the_new_counters(
     assert actions(rewind(client, namespace, time)) == []
 
 
+@pytest.mark.parametrize(
+    ("member", "removal"),
+    [
+        ("encryption-keys", update("remove-encryption-key", "key-id", "k")),
+        ("partition-specs", update("remove-partition-specs", "spec-ids", [0])),
+        ("schemas", update("remove-schemas", "schema-ids", [0])),
+    ],
+)
+def test_what_old_snapshots_may_need_comes_back(shared, client, namespace, member, removal):
+    table = create_table(client, namespace, properties={"format-version": "3"})
+    key = {"key-id": "k", "encrypted-key-metadata": "a2V5"}
+    keying = update("add-encryption-key", "encryption-key", key)
+    client.post(table, commit(keying, *with_column("string"), *partitioned_by(1))).expect(200)
+    before, time = metadata_of(client, table)[member], now(shared)
+    assert client.post(table, commit(removal)).expect(200)["metadata"].get(member) != before
+
+    rewind(client, namespace, time).expect(200)
+    assert sorted(metadata_of(client, table)[member], key=str) == sorted(before, key=str)
+    assert actions(rewind(client, namespace, time)) == []
+
+
 def test_a_table_becomes_empty_again(shared, client, namespace, table):
     time = now(shared)
     client.post(table, append(11, None, 1)).expect(200)
