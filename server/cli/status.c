@@ -49,7 +49,7 @@ static void print_catalog(Task *task, const json_t *status)
     const json_t *backup = json_object_get(status, "last-backup");
     const json_t *journal = json_object_get(status, "journal");
     if (backup)
-        printf(LABEL "%s in %s, %lld minutes old\n", "backup", answer_text(task, backup, "id"),
+        printf(LABEL "%s in %s, %lld min old\n", "backup", answer_text(task, backup, "id"),
                answer_text(task, backup, "destination"), json_get_int(backup, "age-seconds") / 60);
     else if (json_get_bool(status, "can-serve-schema"))
         printf(LABEL "none is recorded\n", "backup");

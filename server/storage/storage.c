@@ -60,7 +60,7 @@ bool storage_open(Task *task, const char *root, Storage *storage)
 bool storage_check_profile(Task *task, const Storage *storage)
 {
     return storage->profile ||
-           fail(task, ERR_UNAVAILABLE, "This daemon's configuration has no profile %s",
+           fail(task, ERR_UNAVAILABLE, "The --config file has no section [profile %s]",
                 storage->settings.profile);
 }
 
