@@ -251,6 +251,15 @@ def test_files_that_cannot_be_copied_are_named_and_the_rest_is_saved(own_local, 
     assert [name for name in tables if found[f"{lake.namespace}.{name}"] == "intact"] == ["sound"]
 
 
+def test_manifests_that_cannot_be_followed_are_named(own_local, vault):
+    lake = own_local
+    gone, garbled = lake.fill(lake.table(), [], [])
+    lake.storage.delete(gone)
+    lake.storage.write(garbled, b"no manifest")
+    made = backup(lake.deployment, "create", vault, "--with-data", status=1)
+    assert set(made["missing"]) == {f"{gone}: it is missing", f"{garbled}: it cannot be understood"}
+
+
 def test_a_data_file_that_was_cut_short_does_not_stand_in_for_the_whole(own_local, vault):
     [task] = own_local.written().scan().plan_files()
     path = local_path(task.file.file_path)

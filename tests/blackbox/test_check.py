@@ -114,6 +114,14 @@ def test_a_warehouse_without_its_marker_is_reported(recovery):
     assert "is it mounted?" in recovery.check(status=1)["warnings"][0]
 
 
+def test_a_warehouse_that_another_catalog_has_adopted_is_reported(recovery):
+    ours = recovery.deployment.database
+    recovery.lose_database()
+    recovery.start("--adopt-warehouse")
+    recovery.fall_back_to(ours)
+    assert "belongs to another catalog" in recovery.check(status=1)["warnings"][0]
+
+
 def test_an_empty_database_does_not_pass(deployment):
     backups.refusal(deployment, "check")
     assert backups.all_rows(deployment.database) == {}

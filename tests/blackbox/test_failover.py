@@ -1,7 +1,9 @@
 """A real standby stalls or takes over, and no answer rests on what it lacks."""
 
 import signal
+from contextlib import ExitStack
 
+import psycopg
 import pytest
 
 from support.client import create_namespace, namespace_path, new_key
@@ -69,6 +71,28 @@ def test_a_row_that_the_standby_lacks_is_the_ground_of_no_200(pair, replicated, 
     assert ancestry(writer.receive().expect(200)["metadata"]) == [11]
     wait_until(lambda: other.post(table, FIRST, key).status == 200, "the replay")
     assert len(logged(replicated, "commit")) == 1
+
+
+def test_a_proof_among_many_open_transactions_vouches_for_none_of_them(pair, replicated):
+    """A proof names the first 64. The change that the standby will lack comes after those."""
+    writer = replicated.start().connect()
+    other = replicated.start(*IMPATIENT).connect()
+    namespace = create_namespace(writer)
+    table = create_table(writer, namespace)
+    with ExitStack() as stack:
+        sessions = [stack.enter_context(psycopg.connect(replicated.database)) for _ in range(70)]
+        for session in sessions:
+            session.execute("SELECT pg_current_xact_id()")
+        last = sessions[-1]
+        last.execute("SET LOCAL synchronous_commit = local")
+        last.execute("UPDATE icekeel.relation SET name = name")
+        later = create_table(writer, namespace, "later")
+        wait_until(lambda: other.get(later).status == 200, "a proof")
+
+        pair.stall_standby()
+        last.commit()
+        expect_no_load_without_the_standby(other, table)
+        pair.thaw()
 
 
 def test_a_namespace_that_the_standby_lacks_is_not_loaded(pair, replicated):
@@ -179,6 +203,16 @@ def test_a_frozen_primary_is_left_for_its_successor(pair, replicated):
     assert ancestry(client.receive().expect(200)["metadata"]) == [11]
 
     assert ancestry(metadata_of(client, table)) == [11]
+
+
+def test_a_primary_that_stops_taking_writes_is_left_for_its_successor(pair, replicated):
+    daemon = replicated.start()
+    client = daemon.connect()
+    table = create_table(client, create_namespace(client))
+    pair.configure("default_transaction_read_only", "on")
+    daemon.logged(event="database-unreachable")
+    pair.promote()
+    assert ancestry(client.post(table, FIRST).expect(200)["metadata"]) == [11]
 
 
 def test_a_commit_that_the_standby_never_confirms_is_unknown(pair, replicated):

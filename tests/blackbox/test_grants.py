@@ -365,6 +365,17 @@ def test_what_is_in_the_way_is_named_only_to_one_who_sees_everything(realm, admi
             assert (f"{ns}.payroll" in response.expect_error(400)["message"]) == is_named
 
 
+def test_a_manager_of_a_nested_namespace_can_name_it_like_a_table(realm, admin, ns):
+    admin.post("/v1/namespaces", {"namespace": [ns, "eu"]}).expect(200)
+    before = now(realm.deployment)
+    create_table(admin, ns, "eu")
+    create_table(admin, f"{ns}\x1feu", "inner")
+
+    user = realm.user("manage", on(f"{ns}.eu"))
+    send(user.client, "rewind", ns, "eu", time=before).expect(200)
+    assert (names_in(admin, ns), names_in(admin, f"{ns}\x1feu")) == (["eu"], [])
+
+
 def test_undo_reaches_no_further_than_the_grants(realm, admin, ns):
     vault = create_namespace(admin)
     create_table(admin, ns), create_table(admin, ns, "dropped")

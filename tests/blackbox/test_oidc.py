@@ -9,7 +9,7 @@ import jwt
 import pytest
 from pyiceberg.catalog.rest import RestCatalog
 
-from support.auth import WAREHOUSE, Realm, bearer, bootstrap
+from support.auth import EXCHANGE, WAREHOUSE, Realm, bearer, bootstrap, post_form
 from support.certificates import Authority
 from support.client import Response
 from support.daemon import run
@@ -104,6 +104,12 @@ def test_a_token_cannot_pass_for_a_principal(deployment, provider):
     name = realm.user("create", WAREHOUSE).name
     client = realm.connect(provider.token(sub=name, roles=[name]))
     client.post("/v1/namespaces", {"namespace": ["sales"]}).expect_error(403)
+
+
+def test_a_token_cannot_be_exchanged_for_one_that_outlives_it(secured, provider):
+    client, token = secured.start(*provider.options).connect(), provider.token()
+    answer = post_form(client, bearer(token), grant_type=EXCHANGE, subject_token=token)
+    assert answer.expect(400)["error"] == "invalid_grant"
 
 
 def test_the_change_log_has_the_name_claim(deployment, provider):

@@ -1,14 +1,15 @@
 """`icekeel restore` of a whole catalog."""
 
+import random
 import shutil
 
 import pytest
 
-from support.backups import verdicts
+from support.backups import flip, verdicts
 from support.daemon import run
 from support.recovery import SHOP, delete, files_under, finding, spoil
 from support.tables import create_view, local_path, post_table
-from support.undo import send
+from support.undo import now, send
 
 MARKER = ".icekeel-catalog"
 
@@ -45,6 +46,15 @@ def test_it_takes_the_newest_backup_unless_one_is_named(recovery):
     assert recovery.pointers() == at_first
     recovery.lose_database()
     assert "no backup 1999" in recovery.refuse_restore("--backup", "1999")
+
+
+def test_a_named_backup_from_after_the_moment_is_refused(journaled):
+    journaled.back_up()
+    moment = now(journaled.deployment)
+    later = journaled.back_up()
+    journaled.lose_database()
+    assert "after --to" in journaled.refuse_restore("--backup", later, "--to", moment)
+    assert journaled.rows() == {}
 
 
 def test_an_older_backup_is_not_taken_silently_for_a_damaged_one(recovery):
@@ -136,6 +146,32 @@ def test_missing_and_damaged_metadata_files_are_put_back(recovery):
     assert after.pop(set_aside) == damaged and after == before
     recovery.start()
     recovery.client.get(view).expect(200)
+
+
+def test_an_emptied_file_is_put_back_and_leaves_nothing_beside_it(recovery):
+    recovery.table()
+    recovery.back_up()
+    before = files_under(recovery.deployment.warehouse)
+    local_path(recovery.file()).write_bytes(b"")
+    assert recovery.lose_and_restore()["files-put-back"] == 1
+    assert files_under(recovery.deployment.warehouse) == before
+
+
+def test_a_damaged_copy_is_named_and_the_other_files_are_put_back(recovery):
+    for name in ("sound", "spoiled"):
+        recovery.table(name)
+    data = recovery.append("spoiled")["data"]
+    rows = random.Random(1).randbytes(100_000)
+    local_path(data).write_bytes(rows)
+    recovery.back_up("--with-data")
+    [pack] = [p for p in (recovery.destination / "packs").iterdir() if rows[:64] in p.read_bytes()]
+    flip(pack, pack.read_bytes().index(rows[:64]))
+    shutil.rmtree(recovery.deployment.warehouse)
+
+    report = recovery.lose_and_restore(status=1)
+    assert any(f"Cannot put back {data}" in warning for warning in report["warnings"])
+    assert verdicts(report)["shop.sound"] == "intact" != verdicts(report)["shop.spoiled"]
+    assert not local_path(data).exists()
 
 
 def test_a_table_that_lacks_files_is_restored_with_the_snapshots_that_can_be_read(recovery):

@@ -139,6 +139,18 @@ def test_it_follows_a_table_that_has_moved(saved):
     saved.client.post("/v1/namespaces/shop/tables", request).expect_error(400, containing="shop.t")
 
 
+def test_it_does_not_follow_a_table_into_the_folder_of_another(recovery):
+    recovery.table()
+    recovery.table("neighbour")
+    recovery.back_up()
+    start, taken = recovery.file(), recovery.metadata("neighbour")["location"]
+    child_of(start, recovery.metadata(), "00001-moved", properties={"write.data.path": taken})
+
+    report = recovery.lose_and_restore(FORWARD)
+    assert report["rolled-forward"] == 0 and "shop.neighbour" in finding(report)["problem"]
+    assert recovery.pointers()["shop.t"] == start
+
+
 def test_it_stops_before_siblings_and_prints_the_command_that_picks_one(saved):
     certain = saved.touch()
     siblings = {fork(saved, "00002-it's $HOME"), saved.touch()}

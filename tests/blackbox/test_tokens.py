@@ -100,6 +100,12 @@ def test_bootstrap_shows_a_secret_once_and_only_a_reset_makes_another(deployment
     assert client.get(PRINCIPALS).expect(200) == {"principals": [{"name": "admin", "roles": []}]}
 
 
+def test_bootstrap_gives_no_privilege_to_a_namesake_without_a_reset(deployment):
+    deployment.start().connect().post(PRINCIPALS, {"name": "admin"}).expect(200)
+    result = run("bootstrap", "--database", deployment.database)
+    assert (result.returncode, result.stdout, "is taken" in result.stderr) == (1, "", True)
+
+
 def test_each_way_that_clients_get_a_token_works_on_another_daemon(realm):
     user = realm.user()
     client = realm.connect()
@@ -166,6 +172,7 @@ def test_errors_of_the_token_route_have_the_shape_of_oauth(realm):
         (post_form(client, grant_type="password"), 400, "unsupported_grant_type"),
         (client.post(TOKENS, {"grant_type": "client_credentials"}), 400, "invalid_request"),
         (client.post(TOKENS, b"grant_type=%zz"), 400, "invalid_request"),
+        (post_form(client, own, grant_type=EXCHANGE), 400, "invalid_request"),
         (exchange(client, {}, user.token), 401, "invalid_client"),
         (exchange(client, own, other.token), 401, "invalid_client"),
         (exchange(client, own, "a user", actor_token=user.token), 400, "invalid_request"),
@@ -206,6 +213,16 @@ def test_both_secrets_work_during_an_overlap_and_the_old_tokens_end_with_it(real
 
     rotate(realm, user, **{"overlap-seconds": 0})
     expect_unauthorised(second.client.get(LISTING), "revoked")
+
+
+@pytest.mark.parametrize("seconds", [-1, 2**62])
+def test_an_impossible_overlap_is_refused(realm, seconds):
+    user = realm.user()
+    answer = realm.admin.client.post(
+        f"{PRINCIPALS}/{user.name}/rotate", {"overlap-seconds": seconds}
+    )
+    answer.expect_error(400, containing="overlap-seconds")
+    realm.log_in(user.name, user.secret)
 
 
 def test_a_new_principal_of_an_old_name_inherits_nothing(realm):
