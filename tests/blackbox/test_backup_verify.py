@@ -94,6 +94,15 @@ def test_a_file_with_the_contents_of_another_is_named(vault, kind):
     assert_only_fault(vault, str(first))
 
 
+def test_each_of_many_files_is_read(vault):
+    pack = files_of(vault, "packs/*")[0]
+    strays = [pack.with_stem(f"{number:032x}") for number in range(150)]
+    for stray in strays:
+        shutil.copy(pack, stray)
+    faults = verify(vault)["faults"]
+    assert len(faults) == 150 and all(any(s.name in fault for fault in faults) for s in strays)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_missing_file_is_named(vault, tmp_path, kind):
     # Nothing names the newest segment.
