@@ -56,6 +56,43 @@ START_TEST(a_commit_past_its_deadline_is_given_up)
 }
 END_TEST
 
+START_TEST(no_counter_wraps_around)
+{
+    const Metadata *table = &sample_table(3)->metadata;
+    CommitOutcome outcome;
+    const char *last_rows =
+        "{'action':'add-snapshot','snapshot':{'snapshot-id':4,'sequence-number':4,"
+        "'timestamp-ms':1700000000004,'manifest-list':'file:/list',"
+        "'first-row-id':9223372036854775807,'added-rows':1}}";
+    assert_fails(try_commit(table, last_rows, &outcome), ERR_BAD_REQUEST, "over 64 bits");
+
+    const char *last_field = "{'action':'add-spec','spec':{'fields':["
+                             "{'name':'a','transform':'void','source-id':1,'field-id':2147483647},"
+                             "{'name':'b','transform':'void','source-id':1}]}}";
+    assert_fails(try_commit(table, last_field, &outcome), ERR_BAD_REQUEST, "id is left");
+}
+END_TEST
+
+static bool try_default(const char *value)
+{
+    Metadata metadata;
+    const char *request =
+        task_format(task,
+                    "{'name':'t','properties':{'format-version':'3'},'schema':{'type':'struct',"
+                    "'fields':[{'id':1,'name':'price','required':false,'type':'decimal(9,2)',"
+                    "'write-default':'%s'}]}}",
+                    value);
+    return try_create(KIND_TABLE, request, &metadata);
+}
+
+START_TEST(an_exponent_counts_in_the_scale_of_a_default)
+{
+    assert_ok(try_default("125E-2"));
+    assert_ok(try_default("1.250E+1"));
+    assert_fails(try_default("1.25E+1"), ERR_BAD_REQUEST, "write-default");
+}
+END_TEST
+
 /* All that a daemon does between a stored file and the next one. */
 static Document *read_and_commit(Task *work, Span file, Span body)
 {
@@ -105,4 +142,5 @@ END_TEST
 
 SUITE("commit", a_request_can_be_applied_again_to_an_untouched_base,
       the_outcome_lists_what_came_and_went, a_commit_past_its_deadline_is_given_up,
+      no_counter_wraps_around, an_exponent_counts_in_the_scale_of_a_default,
       running_out_of_memory_anywhere_is_overload)
