@@ -1,5 +1,6 @@
 #include "metastore/watch.h"
 
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -30,6 +31,7 @@ static bool look(Task *task, Watch *watch)
     if (!watch->connection)
         watch->connection = pool_connect(task, watch->pool, watch->name);
     task->deadline = clock_ticks() + TIMEOUT;
+    bool was_read_only = watch->is_read_only;
     const Rows *rows =
         watch->connection ? connection_run(task, watch->connection, sql, NO_PARAMETERS) : NULL;
     if (!rows || rows_count(rows) == 0)
@@ -39,7 +41,8 @@ static bool look(Task *task, Watch *watch)
         return fail(task, ERR_UNAVAILABLE, "The database takes no writes");
     }
 
-    watch->is_read_only = rows_bool(rows, 0, 1);
+    /* A request that has thrown the switch meanwhile knows better. */
+    atomic_compare_exchange_strong(&watch->is_read_only, &was_read_only, rows_bool(rows, 0, 1));
     if (rows_bool(rows, 0, 2))
         *pool_doubts_standby(watch->pool) = true;
     watch->is_outdated = rows_int(rows, 0, 3) > migrations_latest();
