@@ -122,8 +122,14 @@ def standby_stalled(cluster):
     old = cluster.await_primary()
     token = cluster.new_token()
     stall_standbys(cluster, old)
-    cancelled = cancel_waits(cluster, old, seconds=2)
-    doomed = wait_for(lambda: unreplicated_tables(cluster, old), "a commit that is not replicated")
+    cancelled = 0
+
+    def cancel_and_look():
+        nonlocal cancelled
+        cancelled += cancel_waits(cluster, old, seconds=2)
+        return unreplicated_tables(cluster, old)
+
+    doomed = wait_for(cancel_and_look, "a commit that is not replicated")
     with ThreadPoolExecutor(len(doomed)) as threads:
         loads = [threads.submit(load_file, cluster, path, token) for path in doomed]
         cancelled += cancel_waits(cluster, old, seconds=1)
