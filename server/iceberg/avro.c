@@ -154,7 +154,7 @@ static bool read_header(Reader *reader)
 static const AvroType *type_of_block(const Reader *reader, Span block, int64_t count)
 {
     const AvroType *with_lengths = reader->is_from_java ? reader->schema.with_lengths : NULL;
-    while (with_lengths && count > 0 && avro_take_value(&block, with_lengths, NULL))
+    while (with_lengths && count > 0 && avro_take_value(&block, with_lengths, AVRO_NO_SLOTS))
         count--;
     return with_lengths && count == 0 && block.size == 0 ? with_lengths : reader->schema.plain;
 }
@@ -163,7 +163,7 @@ static bool visit_record(Task *outer, const AvroQuery *query, const AvroType *ty
                          AvroValue *values)
 {
     memset(values, 0, query->field_count * sizeof *values);
-    if (!avro_take_value(input, type, values))
+    if (!avro_take_value(input, type, (AvroSlots){values, query->field_count}))
         return fail(outer, ERR_BAD_REQUEST, "a record is cut short, or does not fit the schema");
     Task task;
     task_begin_inner(&task, outer);

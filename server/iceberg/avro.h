@@ -20,6 +20,15 @@ typedef struct {
     const AvroType *item_type; /* of an array */
 } AvroValue;
 
+/* Room for the values of a query's first `count` fields. A file may put any field anywhere, and
+ * those without room are skipped. */
+typedef struct {
+    AvroValue *values;
+    size_t count;
+} AvroSlots;
+
+#define AVRO_NO_SLOTS ((AvroSlots){0})
+
 /* Goes through an array. Anything else counts as an empty one. */
 typedef struct {
     Span rest;
@@ -30,7 +39,7 @@ typedef struct {
 AvroItems avro_items(const AvroValue *array);
 
 /* Gives the item itself. If it is a record, sets those of the query's values that it has. */
-bool avro_next_item(AvroItems *items, AvroValue *item, AvroValue *values);
+bool avro_next_item(AvroItems *items, AvroValue *item, AvroSlots slots);
 
 typedef struct {
     /* Gives some bytes from this offset on, and says whether the file ends with them. */

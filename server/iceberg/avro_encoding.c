@@ -51,7 +51,7 @@ static bool skip_collection(Span *input, const AvroType *type)
             return false;
         for (; count > 0 && (type->kind == AVRO_MAP || !avro_type_is_empty(item)); count--) {
             if ((type->kind == AVRO_MAP && !avro_take_bytes(input, &ignored)) ||
-                !avro_take_value(input, item, NULL))
+                !avro_take_value(input, item, AVRO_NO_SLOTS))
                 return false;
         }
     }
@@ -67,8 +67,7 @@ static bool take_array(Span *input, const AvroType *type, AvroValue *own)
     return is_whole;
 }
 
-/* `values` is NULL inside a collection. */
-static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue *own)
+static bool take(Span *input, const AvroType *type, AvroSlots slots, AvroValue *own)
 {
     int64_t branch;
     *own = (AvroValue){.in_schema = true, .present = !avro_type_is_empty(type)};
@@ -85,9 +84,9 @@ static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue
         return avro_take_bytes(input, &own->bytes);
     case AVRO_UNION:
         return avro_take_long(input, &branch) && (uint64_t)branch < type->member_count &&
-               take(input, type->members[branch].type, values, own);
+               take(input, type->members[branch].type, slots, own);
     case AVRO_RECORD:
-        return avro_take_value(input, type, values);
+        return avro_take_value(input, type, slots);
     case AVRO_ARRAY:
         return take_array(input, type, own);
     default:
@@ -95,15 +94,15 @@ static bool take(Span *input, const AvroType *type, AvroValue *values, AvroValue
     }
 }
 
-bool avro_take_value(Span *input, const AvroType *type, AvroValue *values)
+bool avro_take_value(Span *input, const AvroType *type, AvroSlots slots)
 {
     AvroValue ignored;
     if (type->kind != AVRO_RECORD)
-        return take(input, type, values, &ignored);
+        return take(input, type, slots, &ignored);
     for (const AvroMember *field = type->members; field < type->members + type->member_count;
          field++) {
-        if (!take(input, field->type, values,
-                  values && field->slot != AVRO_NOT_WANTED ? &values[field->slot] : &ignored))
+        bool is_wanted = field->slot != AVRO_NOT_WANTED && (size_t)field->slot < slots.count;
+        if (!take(input, field->type, slots, is_wanted ? &slots.values[field->slot] : &ignored))
             return false;
     }
     return true;
@@ -115,7 +114,7 @@ AvroItems avro_items(const AvroValue *array)
     return has_items ? (AvroItems){array->bytes, array->item_type, 0} : (AvroItems){0};
 }
 
-bool avro_next_item(AvroItems *items, AvroValue *item, AvroValue *values)
+bool avro_next_item(AvroItems *items, AvroValue *item, AvroSlots slots)
 {
     int64_t *left = &items->left_in_block;
     int64_t size_of_block;
@@ -123,5 +122,5 @@ bool avro_next_item(AvroItems *items, AvroValue *item, AvroValue *values)
         return false;
     if (*left < 0 && avro_take_long(&items->rest, &size_of_block))
         *left = -larger(*left, -INT64_MAX);
-    return (*left)-- > 0 && take(&items->rest, items->type, values, item);
+    return (*left)-- > 0 && take(&items->rest, items->type, slots, item);
 }

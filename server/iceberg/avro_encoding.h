@@ -8,6 +8,6 @@
  * parsed type takes at least one byte. */
 bool avro_take_long(Span *input, int64_t *number);
 bool avro_take_bytes(Span *input, Span *bytes);
-bool avro_take_value(Span *input, const AvroType *type, AvroValue *values);
+bool avro_take_value(Span *input, const AvroType *type, AvroSlots slots);
 
 void avro_append_long(Buffer *out, int64_t number);

@@ -47,7 +47,8 @@ static void gather(Gathering *gathering, const AvroValue *entry, StatKind kind)
     *key = *value = (AvroValue){0};
 
     AvroItems items = avro_items(&entry[stat_fields[kind]]);
-    for (AvroValue item; avro_next_item(&items, &item, fields);) {
+    AvroSlots slots = {fields, COUNT_OF(fields)};
+    for (AvroValue item; avro_next_item(&items, &item, slots);) {
         bool is_count = !value->bytes.data && value->number >= 0;
         if (!key->present || !value->present || key->number != (int)key->number)
             continue;

@@ -59,7 +59,8 @@ static void read_summaries(Arena *arena, const AvroValue *array, ListedManifest 
     Buffer summaries = buffer_new(arena);
     AvroValue fields[LIST_FIELD_COUNT] = {0};
     AvroItems items = avro_items(array);
-    for (AvroValue item; avro_next_item(&items, &item, fields);) {
+    AvroSlots slots = {fields, COUNT_OF(fields)};
+    for (AvroValue item; avro_next_item(&items, &item, slots);) {
         Summary summary = {
             .may_have_null = !fields[SUMMARY_HAS_NULL].present || fields[SUMMARY_HAS_NULL].number,
             .may_have_nan = !fields[SUMMARY_HAS_NAN].present || fields[SUMMARY_HAS_NAN].number,
@@ -67,6 +68,7 @@ static void read_summaries(Arena *arena, const AvroValue *array, ListedManifest 
             .upper = arena_copy_bytes(arena, fields[SUMMARY_UPPER].bytes),
         };
         buffer_append_item(&summaries, &summary);
+        memset(fields, 0, sizeof fields);
     }
     listed->summaries = BUFFER_ITEMS(&summaries, Summary);
     listed->summary_count = BUFFER_COUNT(&summaries, Summary);

@@ -22,7 +22,7 @@ static IdList read_numbers(Task *task, const AvroValue *array)
 {
     Buffer numbers = buffer_new(&task->arena);
     AvroItems items = avro_items(array);
-    for (AvroValue item; avro_next_item(&items, &item, NULL);)
+    for (AvroValue item; avro_next_item(&items, &item, AVRO_NO_SLOTS);)
         buffer_append_item(&numbers, &item.number);
     return ids_in_buffer(&numbers);
 }
