@@ -27,6 +27,8 @@ ViewVersion *view_version_parse(const Node *node)
         return NULL;
 
     Node representations = node_member(node, "representations");
+    /* As reading a file does, so that a version equals itself once it is stored. */
+    json_drop_nulls(representations.json);
     Node namespace = node_member(node, "default-namespace");
     version->id = member_int(node, "version-id");
     version->schema_id = member_int(node, "schema-id");

@@ -48,6 +48,15 @@ def test_create_replace_rename_drop_and_register(client, other_client, namespace
     client.head(view).expect(204)
 
 
+def test_a_null_member_does_not_make_a_version_new(client, other_client, namespace):
+    view = create_view(client, namespace)
+    version = view_version("SELECT 2")
+    version["representations"][0]["note"] = None
+    first = result_of(client.post(view, replace_with(version)))
+    assert result_of(other_client.post(view, replace_with(version))) == first
+    assert "note" not in first["metadata"]["versions"][1]["representations"][0]
+
+
 def test_a_name_of_the_other_kind_is_taken_but_not_found(client, namespace, table):
     create_view(client, namespace)
     assert (names_in(client, namespace), names_in(client, namespace, "views")) == (["t"], ["v"])
