@@ -94,6 +94,13 @@ static bool take(Span *input, const AvroType *type, AvroSlots slots, AvroValue *
     }
 }
 
+/* NULL when the reader has no use for the field. */
+static AvroValue *slot_of(const AvroMember *field, AvroSlots slots)
+{
+    bool is_wanted = field->slot != AVRO_NOT_WANTED && (size_t)field->slot < slots.count;
+    return is_wanted ? &slots.values[field->slot] : NULL;
+}
+
 bool avro_take_value(Span *input, const AvroType *type, AvroSlots slots)
 {
     AvroValue ignored;
@@ -101,8 +108,8 @@ bool avro_take_value(Span *input, const AvroType *type, AvroSlots slots)
         return take(input, type, slots, &ignored);
     for (const AvroMember *field = type->members; field < type->members + type->member_count;
          field++) {
-        bool is_wanted = field->slot != AVRO_NOT_WANTED && (size_t)field->slot < slots.count;
-        if (!take(input, field->type, slots, is_wanted ? &slots.values[field->slot] : &ignored))
+        AvroValue *slot = slot_of(field, slots);
+        if (!take(input, field->type, slots, slot ? slot : &ignored))
             return false;
     }
     return true;
