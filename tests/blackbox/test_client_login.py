@@ -35,6 +35,7 @@ class Guard:
         self.uses, self.endpoint = uses, endpoint
         self.left = {}
         self.logins = []
+        self.admitted, self.refused = 0, 0
         self.just_logged_in = set()
         self.login_trouble = lambda: None
         self.lock = threading.Lock()
@@ -47,7 +48,9 @@ class Guard:
             if self.left.get(token):
                 self.left[token] -= 1
             elif (request.upstream, token) not in self.just_logged_in:
+                self.refused += 1
                 return error(401, f"No such token as '{token}'")
+            self.admitted += 1
             self.just_logged_in.discard((request.upstream, token))
         return request.forward()
 
@@ -99,7 +102,7 @@ def test_a_command_logs_in_once(behind, namespace, table):
     ]:
         guard = Guard()
         result = run(*command, "--uri", behind(guard), ICEKEEL_CREDENTIAL=CREDENTIAL)
-        assert "401" not in result.stderr
+        assert guard.admitted and not guard.refused, result.stderr
         assert guard.logins == [
             {
                 "grant_type": "client_credentials",
@@ -154,7 +157,7 @@ def test_a_refusal_names_the_next_step(behind, command):
 def test_a_catalog_without_a_token_endpoint(behind):
     uri = behind(lambda _: error(404, "No such route"))
     refusal = complaint("jobs", "list", "--uri", uri, "--credential", CREDENTIAL)
-    assert "404" in refusal and "leave out --credential" in refusal
+    assert "answered with 404" in refusal and "leave out --credential" in refusal
 
 
 def test_a_busy_token_endpoint_is_asked_again(behind):

@@ -530,7 +530,7 @@ def test_an_sts_that_is_away_is_left_alone_for_a_while(realm, start, namespace, 
     sts.bend = refuse(503, "ServiceUnavailable")
     assert all(has_no_access(load(client, table)) for table in tables)
     assert len(sts.forms) < len(tables)
-    assert "503" in realm.deployment.daemons[-1].logged(event="vending-failed")["error"]
+    assert "answered 503" in realm.deployment.daemons[-1].logged(event="vending-failed")["error"]
     sts.bend = None
     wait_until(lambda: load(client, tables[0])["config"], "STS to be tried again")
 
