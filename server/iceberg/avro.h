@@ -49,12 +49,19 @@ typedef struct {
     void *context;
 } AvroSource;
 
+/* A record whose fields are numbered by themselves, so that their ids may equal those outside. */
+typedef struct {
+    int field_id;
+    size_t first_slot; /* they are only looked for from here on, among the query's ids */
+} AvroScope;
+
 typedef struct {
     const int *field_ids; /* at any depth; one inside an array is for avro_next_item() */
     size_t field_count;
     /* Gets a value for each of those ids. They and the task last for this call only. */
     bool (*visit)(Task *task, const AvroValue *values, void *context);
     void *context;
+    const AvroScope *scope; /* or NULL */
 } AvroQuery;
 
 bool avro_read(Task *outer, const AvroSource *source, const AvroQuery *query);

@@ -26,6 +26,7 @@ typedef struct {
     const AvroQuery *query;
     Map names; /* to places in `named` */
     Buffer named;
+    size_t first_slot; /* of the scope that is being parsed */
     bool expects_lengths;
     bool has_bare_fixed; /* which is neither a decimal nor a UUID */
 } Parser;
@@ -69,7 +70,8 @@ static void define(Parser *parser, const json_t *json, const AvroType *type)
 static int slot_of(const Parser *parser, const json_t *field)
 {
     const json_t *id = json_object_get(field, "field-id");
-    for (size_t i = 0; json_is_integer(id) && i < parser->query->field_count; i++) {
+    size_t count = json_is_integer(id) ? parser->query->field_count : 0;
+    for (size_t i = parser->first_slot; i < count; i++) {
         if (parser->query->field_ids[i] == json_integer_value(id))
             return (int)i;
     }
@@ -85,6 +87,18 @@ static bool add_member(Parser *parser, AvroType *type, const json_t *json, int s
         type->members[type->member_count++] = (AvroMember){member, slot};
     type->height = (int)larger(type->height, member->height + 1);
     return type->height <= DEEPEST_TYPE || refuse(parser, "is nested too deeply", "");
+}
+
+static bool add_field(Parser *parser, AvroType *record, const json_t *field, int depth)
+{
+    const AvroScope *scope = parser->query->scope;
+    int slot = slot_of(parser, field);
+    size_t outer_first_slot = parser->first_slot;
+    if (scope && json_get_int(field, "field-id") == scope->field_id)
+        parser->first_slot = scope->first_slot;
+    bool is_added = add_member(parser, record, json_object_get(field, "type"), slot, depth);
+    parser->first_slot = outer_first_slot;
+    return is_added;
 }
 
 static AvroType *new_type(Parser *parser, AvroKind kind, size_t most_members)
@@ -104,9 +118,10 @@ static const AvroType *parse_members(Parser *parser, AvroKind kind, const json_t
     AvroType *type = new_type(parser, kind, json_array_size(array));
     for (size_t i = 0; type && i < json_array_size(array); i++) {
         const json_t *item = json_array_get(array, i);
-        bool is_field = kind == AVRO_RECORD;
-        if (!add_member(parser, type, is_field ? json_object_get(item, "type") : item,
-                        is_field ? slot_of(parser, item) : AVRO_NOT_WANTED, depth))
+        bool is_added = kind == AVRO_RECORD
+                            ? add_field(parser, type, item, depth)
+                            : add_member(parser, type, item, AVRO_NOT_WANTED, depth);
+        if (!is_added)
             return NULL;
     }
     if (type && kind == AVRO_RECORD && type->member_count == 0)
@@ -172,8 +187,13 @@ static const AvroType *parse_type(Parser *parser, const json_t *json, int depth)
 
 static Parser parser_new(Task *task, const AvroQuery *query, bool expects_lengths)
 {
-    return (Parser){task, query, map_new(&task->arena), buffer_new(&task->arena), expects_lengths,
-                    false};
+    return (Parser){
+        .task = task,
+        .query = query,
+        .names = map_new(&task->arena),
+        .named = buffer_new(&task->arena),
+        .expects_lengths = expects_lengths,
+    };
 }
 
 bool avro_schema_parse(Task *task, Span text, const AvroQuery *query, AvroSchema *schema)

@@ -9,6 +9,9 @@
 static const int list_field_ids[] = {LIST_FIELDS(AS_ID)};
 static const int entry_field_ids[] = {ENTRY_FIELDS(AS_ID)};
 
+/* Engines number partition fields from 1000, but a client may choose the id of the file's path. */
+static const AvroScope partition = {.field_id = 102, .first_slot = ENTRY_FIELD_COUNT};
+
 bool manifest_read_path(Task *task, Span path, const char **location)
 {
     if (path.size == 0)
@@ -39,7 +42,7 @@ bool manifest_list_read_entries(Task *task, const AvroSource *source, ManifestVi
 {
     return avro_read(
         task, source,
-        &(AvroQuery){list_field_ids, COUNT_OF(list_field_ids), visit_manifest, visitor});
+        &(AvroQuery){list_field_ids, COUNT_OF(list_field_ids), visit_manifest, visitor, NULL});
 }
 
 static bool name_manifest(Task *task, const Manifest *manifest, void *context)
@@ -73,8 +76,9 @@ static bool name_file(Task *task, const AvroValue *values, void *context)
 
 bool manifest_read(Task *task, const AvroSource *source, FileVisitor *visitor)
 {
-    return avro_read(task, source,
-                     &(AvroQuery){entry_field_ids, ENTRY_FIELD_COUNT, name_file, visitor});
+    return avro_read(
+        task, source,
+        &(AvroQuery){entry_field_ids, ENTRY_FIELD_COUNT, name_file, visitor, &partition});
 }
 
 typedef struct {
@@ -124,6 +128,7 @@ bool manifest_read_entries(Task *task, const AvroSource *source, const Manifest 
     memcpy(field_ids, entry_field_ids, sizeof entry_field_ids);
     for (size_t i = 0; i < spec->count; i++)
         field_ids[ENTRY_FIELD_COUNT + i] = spec->fields[i].id;
+    Reading reading = {manifest, visitor};
     return avro_read(task, source,
-                     &(AvroQuery){field_ids, count, visit_content, &(Reading){manifest, visitor}});
+                     &(AvroQuery){field_ids, count, visit_content, &reading, &partition});
 }
