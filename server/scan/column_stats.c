@@ -39,6 +39,18 @@ static ColumnStats *column_for(Gathering *gathering, int id)
                : NULL;
 }
 
+static void add_stat(Gathering *gathering, StatKind kind, AvroValue key, AvroValue value)
+{
+    if (!key.present || !value.present || key.number != (int)key.number)
+        return;
+    bool is_count = !value.bytes.data && value.number >= 0;
+    ColumnStats *column = column_for(gathering, (int)key.number);
+    if (column && kind < STAT_LOWER && is_count)
+        column->counts[kind] = value.number;
+    if (column && kind >= STAT_LOWER)
+        *(kind == STAT_LOWER ? &column->lower : &column->upper) = value.bytes;
+}
+
 static void gather(Gathering *gathering, const AvroValue *entry, StatKind kind)
 {
     AvroValue fields[ENTRY_FIELD_COUNT];
@@ -49,14 +61,8 @@ static void gather(Gathering *gathering, const AvroValue *entry, StatKind kind)
     AvroItems items = avro_items(&entry[stat_fields[kind]]);
     AvroSlots slots = {fields, COUNT_OF(fields)};
     for (AvroValue item; avro_next_item(&items, &item, slots);) {
-        bool is_count = !value->bytes.data && value->number >= 0;
-        if (!key->present || !value->present || key->number != (int)key->number)
-            continue;
-        ColumnStats *column = column_for(gathering, (int)key->number);
-        if (column && kind < STAT_LOWER && is_count)
-            column->counts[kind] = value->number;
-        if (column && kind >= STAT_LOWER)
-            *(kind == STAT_LOWER ? &column->lower : &column->upper) = value->bytes;
+        add_stat(gathering, kind, *key, *value);
+        *key = *value = (AvroValue){0};
     }
 }
 
