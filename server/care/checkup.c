@@ -15,7 +15,7 @@ json_t *checkup_add_finding(Checkup *checkup, Symptom symptom)
 int64_t checkup_setting(const Checkup *checkup, const char *name, int64_t fallback)
 {
     int64_t number;
-    const char *text = metadata_property(checkup->task, checkup->metadata, name, "");
+    const char *text = metadata_loose_property(checkup->task, checkup->metadata, name);
     return text_to_int(text, &number) && number > 0 ? figure_of(number) : fallback;
 }
 

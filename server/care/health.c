@@ -73,7 +73,7 @@ static bool has_plain_manifest_list(const Checkup *checkup)
 {
     return json_object_get(checkup->snapshot.json, "manifest-list") &&
            !json_object_get(checkup->snapshot.json, "key-id") &&
-           !metadata_property(checkup->task, checkup->metadata, "encryption.key-id", NULL);
+           !metadata_has_property(checkup->metadata, "encryption.key-id");
 }
 
 /* Within a severity, in the order in which their commands are best run. */

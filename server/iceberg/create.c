@@ -43,8 +43,7 @@ static bool check_properties(Task *task, const Metadata *table, const Schema *sc
                         retry_properties[i]);
     }
     for (size_t i = 0; i < COUNT_OF(encryption_properties); i++) {
-        if (table->format_version < 3 &&
-            metadata_property(task, table, encryption_properties[i], NULL))
+        if (table->format_version < 3 && metadata_has_property(table, encryption_properties[i]))
             return fail(task, ERR_BAD_REQUEST, "The property %s is not supported until v3",
                         encryption_properties[i]);
     }

@@ -97,15 +97,33 @@ Schema *entry_schema(Task *task, const Entry *entry)
     return schema_parse(&node, INT_MAX);
 }
 
+static const Entry *find_property(const Metadata *metadata, const char *name)
+{
+    return entry_find(metadata->lists[LIST_PROPERTIES], key_of_name(name));
+}
+
+bool metadata_has_property(const Metadata *metadata, const char *name)
+{
+    return find_property(metadata, name) != NULL;
+}
+
 const char *metadata_property(Task *task, const Metadata *metadata, const char *name,
                               const char *fallback)
 {
-    const Entry *entry = entry_find(metadata->lists[LIST_PROPERTIES], key_of_name(name));
+    const Entry *entry = find_property(metadata, name);
     if (!entry)
         return fallback;
     Node value = entry_open(task, entry);
     value.name = name;
     return node_text(&value);
+}
+
+const char *metadata_loose_property(Task *task, const Metadata *metadata, const char *name)
+{
+    const Entry *entry = find_property(metadata, name);
+    const json_t *value = entry ? entry_open(task, entry).json : NULL;
+    const char *text = json_string_value(value);
+    return text && strlen(text) == json_string_length(value) ? text : "";
 }
 
 int metadata_int_property(Task *task, const Metadata *metadata, const char *name, int fallback)
@@ -122,6 +140,6 @@ bool metadata_flag_property(Task *task, const Metadata *metadata, const char *na
 {
     /* As in Java, anything but "true" is false. */
     bool value;
-    text_to_bool(metadata_property(task, metadata, name, "false"), &value);
+    text_to_bool(metadata_loose_property(task, metadata, name), &value);
     return value;
 }

@@ -100,7 +100,10 @@ EntryList entries_of_members(Task *task, json_t *object);
 Node entry_open(Task *task, const Entry *entry);
 Schema *entry_schema(Task *task, const Entry *entry);
 
+bool metadata_has_property(const Metadata *metadata, const char *name);
 const char *metadata_property(Task *task, const Metadata *metadata, const char *name,
                               const char *fallback);
+/* For a setting whose nonsense is ignored: one that is absent or has a NUL gives "". */
+const char *metadata_loose_property(Task *task, const Metadata *metadata, const char *name);
 int metadata_int_property(Task *task, const Metadata *metadata, const char *name, int fallback);
 bool metadata_flag_property(Task *task, const Metadata *metadata, const char *name);

@@ -29,11 +29,6 @@ static bool wants_gzip(Task *task, const Metadata *metadata)
     return false;
 }
 
-static bool deletes_old_files(Task *task, const Metadata *table)
-{
-    return metadata_flag_property(task, table, "write.metadata.delete-after-commit.enabled");
-}
-
 static size_t log_capacity(Task *task, const Metadata *table)
 {
     return larger(1, metadata_int_property(task, table, "write.metadata.previous-versions-max",
@@ -72,10 +67,8 @@ bool metadata_file_is_gzip(const char *file)
 bool metadata_file_check_settings(Task *task, const Metadata *metadata)
 {
     wants_gzip(task, metadata);
-    if (metadata->kind == KIND_TABLE) {
+    if (metadata->kind == KIND_TABLE)
         log_capacity(task, metadata);
-        deletes_old_files(task, metadata);
-    }
     return task_ok(task);
 }
 
@@ -120,7 +113,7 @@ bool metadata_file_log_previous(Task *task, Metadata *next, const Metadata *prev
 
     size_t surplus = log.count > capacity ? log.count - capacity : 0;
     next->lists[LIST_METADATA_LOG] = (EntryList){log.items + surplus, log.count - surplus};
-    if (deletes_old_files(task, next))
+    if (metadata_flag_property(task, next, "write.metadata.delete-after-commit.enabled"))
         *to_delete = files_of(task, (EntryList){log.items, surplus});
     return task_ok(task);
 }

@@ -159,6 +159,6 @@ bool retention_check_names(Task *task, const Metadata *table)
 
 bool retention_allows_deletion(Task *task, const Metadata *table)
 {
-    return !metadata_property(task, table, "gc.enabled", NULL) ||
+    return !metadata_has_property(table, "gc.enabled") ||
            metadata_flag_property(task, table, "gc.enabled");
 }
