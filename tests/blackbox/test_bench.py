@@ -25,15 +25,21 @@ def bench_namespaces(client):
     return {name for (name,) in listed if name.startswith("icekeel_bench_")}
 
 
-def run_until(uri, condition, *options):
-    """Runs it until the condition holds, and returns the exit status and the report."""
-    command = [BINARY, "bench", "--json", "--uri", uri, *BRIEFLY, "--duration", "1h", *options]
-    with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE) as process:
+def printed_until(uri, condition, *options, **variables):
+    """Runs it until the condition holds, and returns the exit status and the output."""
+    command = [BINARY, "bench", "--uri", uri, *BRIEFLY, "--duration", "1h", *options]
+    with subprocess.Popen(command, env=environment(**variables), stdout=subprocess.PIPE) as process:
         try:
             wait_until(lambda: condition() or process.poll() is not None, "the load test")
         finally:
             process.send_signal(signal.SIGINT)
-        return process.wait(120), json.loads(process.stdout.read())
+        return process.wait(120), process.stdout.read().decode()
+
+
+def run_until(uri, condition, *options):
+    """The same, with the report as JSON."""
+    status, printed = printed_until(uri, condition, "--json", *options)
+    return status, json.loads(printed)
 
 
 class Liar:
@@ -188,6 +194,8 @@ def test_with_a_rate_a_stall_shows_in_every_operation_that_it_delays(client):
 
 
 def test_it_follows_the_prefix_and_sends_the_token(client):
+    loaded = threading.Event()
+
     def guard(request):
         if request.headers.get("Authorization") != "Bearer s3cret":
             return error(401, "who are you\x1b[2J")
@@ -195,24 +203,17 @@ def test_it_follows_the_prefix_and_sends_the_token(client):
             return Response(200, {}, b'{"defaults": {}, "overrides": {"prefix": "a/b"}}')
         assert request.path.startswith("/v1/a/b/")
         request.path = request.path.replace("/a/b/", "/", 1)
+        if is_load(request):
+            loaded.set()
         return request.forward()
 
     with closing(Front(client.uri, guard)) as front:
-        options = [
-            "bench",
-            "--uri",
-            f"{front.uri}/",
-            "--warehouse",
-            "lake one",
-            "--clients",
-            2,
-            *BRIEFLY,
-        ]
-        refused = run(*options)
-        accepted = run(*options, ICEKEEL_TOKEN="s3cret")
+        uri, options = f"{front.uri}/", ["--warehouse", "lake one", "--clients", "2"]
+        refused = run("bench", "--uri", uri, *options, *BRIEFLY)
+        status, printed = printed_until(uri, loaded.is_set, *options, ICEKEEL_TOKEN="s3cret")
     assert refused.returncode == 1 and "401: who are you?[2J" in refused.stderr
-    assert accepted.returncode == 0, accepted.stderr
-    assert all(words in accepted.stdout for words in ["p99 ms", "#", "Check passed: 0 lost"])
+    assert status == 0
+    assert all(words in printed for words in ["p99 ms", "#", "Check passed: 0 lost"])
 
 
 @pytest.mark.parametrize(
