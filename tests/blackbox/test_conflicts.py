@@ -1,6 +1,7 @@
 """Refused commits are kept, each with the commit that won."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -39,6 +40,7 @@ def test_a_refusal_names_loser_requirement_and_winner(client, other_client, tabl
     client.post(table, signed_append(1, None, {})).expect(200)
     won = other_client.post(table, signed_append(2, 1, SPARK | {"app-id": "app-7"}), java())
     client.post(table, signed_append(3, 2, {})).expect(200)
+    time.sleep(0.001)  # a refusal's time is cut to the millisecond, and a commit's is not
     lost = client.post(table, signed_append(4, 1, TRINO), java("1.9.1"))
 
     [refusal] = refusals(client, table)
