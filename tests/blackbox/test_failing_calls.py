@@ -7,6 +7,7 @@ leaked ends with a status that fails the test.
 import itertools
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -141,9 +142,9 @@ class Rig:
 
     def assert_nothing_is_held(self):
         scrape_until(self.victim, request_memory_bytes=0)
-        descriptors = Path(f"/proc/{self.daemon.process.pid}/fd").iterdir()
-        files = [path.resolve() for path in descriptors]
-        assert [file for file in files if file.is_relative_to(self.deployment.warehouse)] == []
+        for descriptor in Path(f"/proc/{self.daemon.process.pid}/fd").iterdir():
+            with suppress(FileNotFoundError):  # closed meanwhile
+                assert not descriptor.readlink().is_relative_to(self.deployment.warehouse)
 
 
 def strays(deployment, storage):

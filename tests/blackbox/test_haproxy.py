@@ -12,7 +12,7 @@ import pytest
 from support.client import Client, Response
 from support.daemon import REPOSITORY
 from support.front import Front
-from support.postgres import wait_until
+from support.postgres import free_port, wait_until
 
 FILES = REPOSITORY / "deploy" / "cluster"
 TABLE = "/v1/namespaces/n/tables/t"
@@ -26,7 +26,8 @@ class StandIn:
     def __init__(self):
         self.is_ready = True
         self.requests = []
-        self.front = Front("http://unused", self._answer)
+        # HAProxy still dials a front that is closed, so no other test may get its port.
+        self.front = Front("http://unused", self._answer, port=free_port())
 
     def _answer(self, request):
         if request.path == "/readyz":

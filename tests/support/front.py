@@ -41,7 +41,7 @@ class _Server(ThreadingHTTPServer):
 class Front:
     """`bend` gets each request, and returns its response, or None to hang up."""
 
-    def __init__(self, uri, bend, tls=None, ca_file=None):
+    def __init__(self, uri, bend, tls=None, ca_file=None, port=0):
         """`tls` is a server's SSLContext, and `ca_file` is for an https `uri`."""
 
         class Handler(BaseHTTPRequestHandler):
@@ -71,7 +71,7 @@ class Front:
 
             do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = answer
 
-        self._server = _Server(("127.0.0.1", 0), Handler)
+        self._server = _Server(("127.0.0.1", port), Handler)
         if tls:
             self._server.socket = tls.wrap_socket(
                 self._server.socket, server_side=True, do_handshake_on_connect=False
