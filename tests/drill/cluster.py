@@ -17,6 +17,7 @@ from support.postgres import wait_until
 CONFIG = ("--config", "/etc/icekeel/icekeel.conf")
 DATA = "/var/lib/postgresql/15/icekeel"
 PORT = 8181
+PATIENCE_SECONDS = 30  # with a node that must be up
 PATRONI_PORT = 8008
 ETCD_PORT = 2379
 
@@ -130,31 +131,31 @@ class Cluster:
 
     # The database
 
-    def connect(self, node):
+    def connect(self, node, seconds=PATIENCE_SECONDS):
         return psycopg.connect(
             host=node.address,
             dbname="catalog",
             user="postgres",
             password=self._secrets["POSTGRES_PASSWORD"],
             sslmode="disable",
-            connect_timeout=2,
-            tcp_user_timeout=2000,
+            connect_timeout=seconds,
+            tcp_user_timeout=seconds * 1000,
             keepalives_idle=1,
             keepalives_interval=1,
             autocommit=True,
         )
 
-    def query(self, node, statement, parameters=None):
-        with self.connect(node) as connection:
+    def query(self, node, statement, parameters=None, seconds=PATIENCE_SECONDS):
+        with self.connect(node, seconds) as connection:
             return connection.execute(statement, parameters).fetchall()
 
     def value(self, node, statement):
         return self.query(node, statement)[0][0]
 
     def ask(self, node, statement):
-        """No rows if the node does not answer."""
+        """No rows if the node does not answer promptly."""
         try:
-            return self.query(node, statement)
+            return self.query(node, statement, seconds=2)
         except psycopg.OperationalError:
             return []
 

@@ -73,6 +73,8 @@ def partitioned_from_peers(cluster):
 def stall_standbys(cluster, primary):
     """Both, or the other would take over. The primary's Patroni is frozen: it would soon record
     that no standby is fit to lead, and there would be no failover."""
+    # This restarts archive_timeout, so the archive does not bring the standbys what they miss.
+    cluster.query(primary, "SELECT pg_switch_wal()")
     primary.send_signal("patroni", signal.SIGSTOP)
     for standby in cluster.peers_of(primary):
         standby.drop_packets([primary], "tcp sport 5432")

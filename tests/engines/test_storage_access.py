@@ -24,7 +24,7 @@ from support.postgres import wait_until
 from support.storage import Bucket
 
 # Java refreshes a token when a tenth of this is left.
-TOKEN_SECONDS = 40
+TOKEN_SECONDS = 80
 # And keys when five minutes are.
 KEY_SECONDS = 5 * 60 + 20
 WAYS = {"vended": "vended-credentials", "signed": "remote-signing"}
