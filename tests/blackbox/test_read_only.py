@@ -75,12 +75,13 @@ def test_a_commit_under_way_does_not_land_after_the_switch(deployment, disk):
 
 
 def test_a_standby_site_serves_loads_and_takes_over(pair, replicated, tmp_path):
+    pair.configure("synchronous_commit", "remote_apply")  # or the standby may lack the catalog
     journal = ("--journal", tmp_path / "backups")
     main = replicated.start(*journal)
     table = create_table(main.connect(), create_namespace(main.connect()))
     site = replicated.start("--read-only", *journal, database=pair.on_standby)
     client = site.connect()
-    wait_until(lambda: client.get(table).status == 200, "the standby to show the table")
+    client.get(table).expect(200)
     client.post(table, FIRST).expect_error(429, containing="--read-only")
     assert read_only(site, "show") == {"read-only": True, "catalog": False, "daemon": True}
     refused = run("read-only", "off", "--uri", site.uri)

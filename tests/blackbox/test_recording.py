@@ -163,6 +163,7 @@ def test_notes_wait_in_memory_while_the_catalog_is_read_only(deployment):
 
 
 def test_a_standby_site_shows_the_record_and_adds_its_own_after_a_failover(pair, replicated):
+    pair.configure("synchronous_commit", "remote_apply")  # or the standby may lack the catalog
     main = replicated.start()
     client = main.connect()
     table = create_table(client, create_namespace(client))
@@ -170,7 +171,7 @@ def test_a_standby_site_shows_the_record_and_adds_its_own_after_a_failover(pair,
     refusals(client, table)
     site = replicated.start("--read-only", database=pair.on_standby)
     remote = site.connect()
-    wait_until(lambda: remote.get(table, agent("remote/1")).status == 200, "the table")
+    remote.get(table, agent("remote/1")).expect(200)
     wait_until(lambda: record_of(remote, table) == (["spark 4.1.4"], 1), "the standby's record")
 
     pair.stall_standby()

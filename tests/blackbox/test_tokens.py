@@ -140,12 +140,11 @@ def test_a_token_outlives_a_failover(pair, replicated):
 
 
 def test_a_daemon_on_a_standby_gives_tokens_of_its_own(pair, replicated):
+    pair.configure("synchronous_commit", "remote_apply")  # or the standby may lack the catalog
     realm = Realm(replicated)
     client = replicated.start("--read-only", database=pair.on_standby).connect()
-    answer = wait_until(
-        lambda: log_in(client, "admin", realm.admin.secret).json.get("access_token"), "the standby"
-    )
-    client.get(LISTING, bearer(answer)).expect(200)
+    token = log_in(client, "admin", realm.admin.secret).expect(200)["access_token"]
+    client.get(LISTING, bearer(token)).expect(200)
 
 
 def test_an_expired_token_gets_401_and_is_renewed_only_with_the_secret(deployment):
