@@ -114,8 +114,11 @@ def test_orphans_are_queued_once_until_their_job_has_run(local):
     local.ended()
     assert lost not in past.files()
 
-    waits = "UPDATE icekeel.job SET state = 'queued', finished_at = NULL, queued_at = 'tomorrow'"
-    local.deployment.query(f"{waits} WHERE id = %s", [local.jobs()[0]["id"]])
+    local.deployment.query(
+        "UPDATE icekeel.job SET state = 'queued', finished_at = NULL,"
+        " queued_at = now() + interval '1 day' WHERE id = %s",
+        [local.jobs()[0]["id"]],
+    )
     run_all(local)
     assert len(local.jobs()) == 1
 
