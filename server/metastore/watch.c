@@ -68,11 +68,11 @@ static int64_t keep_watch(Routine *routine, void *context)
     task_begin(&task, NULL, began_at + TIMEOUT);
     bool answers = look(&task, watch);
     if (answers && watch->failing_since) {
-        log_event(LOG_INFO, "database-reachable", NULL, NULL);
         watch->failing_since = 0;
+        log_event(LOG_INFO, "database-reachable", NULL, NULL);
     } else if (!answers && !watch->failing_since) {
-        log_event(LOG_ERROR, "database-unreachable", "error", task.error.message);
         watch->failing_since = began_at;
+        log_event(LOG_ERROR, "database-unreachable", "error", task.error.message);
     }
     task_end(&task);
 
