@@ -52,7 +52,7 @@ typedef struct {
 /* A record whose fields are numbered by themselves, so that their ids may equal those outside. */
 typedef struct {
     int field_id;
-    size_t first_slot; /* they are only looked for from here on, among the query's ids */
+    size_t first_slot; /* the query's ids from here on are theirs, and theirs alone */
 } AvroScope;
 
 typedef struct {

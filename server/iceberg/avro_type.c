@@ -26,7 +26,7 @@ typedef struct {
     const AvroQuery *query;
     Map names; /* to places in `named` */
     Buffer named;
-    size_t first_slot; /* of the scope that is being parsed */
+    bool is_in_scope;
     bool expects_lengths;
     bool has_bare_fixed; /* which is neither a decimal nor a UUID */
 } Parser;
@@ -70,9 +70,11 @@ static void define(Parser *parser, const json_t *json, const AvroType *type)
 static int slot_of(const Parser *parser, const json_t *field)
 {
     const json_t *id = json_object_get(field, "field-id");
-    size_t count = json_is_integer(id) ? parser->query->field_count : 0;
-    for (size_t i = parser->first_slot; i < count; i++) {
-        if (parser->query->field_ids[i] == json_integer_value(id))
+    const AvroQuery *query = parser->query;
+    size_t border = query->scope ? query->scope->first_slot : query->field_count;
+    size_t end = parser->is_in_scope ? query->field_count : border;
+    for (size_t i = parser->is_in_scope ? border : 0; json_is_integer(id) && i < end; i++) {
+        if (query->field_ids[i] == json_integer_value(id))
             return (int)i;
     }
     return AVRO_NOT_WANTED;
@@ -93,11 +95,11 @@ static bool add_field(Parser *parser, AvroType *record, const json_t *field, int
 {
     const AvroScope *scope = parser->query->scope;
     int slot = slot_of(parser, field);
-    size_t outer_first_slot = parser->first_slot;
+    bool was_in_scope = parser->is_in_scope;
     if (scope && json_get_int(field, "field-id") == scope->field_id)
-        parser->first_slot = scope->first_slot;
+        parser->is_in_scope = true;
     bool is_added = add_member(parser, record, json_object_get(field, "type"), slot, depth);
-    parser->first_slot = outer_first_slot;
+    parser->is_in_scope = was_in_scope;
     return is_added;
 }
 

@@ -1,4 +1,4 @@
-"""What no engine writes but a client may. It must cost no file, and block nothing."""
+"""Odd ids, statistics and settings that a client may write. None may cost a file."""
 
 import os
 import struct
@@ -12,7 +12,7 @@ from support.scans import ScanTable, data, entry_schema, optional, where
 from support.tables import create_view, local_path, set_properties, update
 
 
-@pytest.mark.parametrize("field_id", [0, 1, 100, 101, 102, 103, 134, 140])
+@pytest.mark.parametrize("field_id", [0, 1, 100, 101, 102, 103, 105, 134, 140])
 def test_a_partition_field_may_have_the_id_of_a_manifest_s_own_field(local, field_id):
     sales = ScanTable(local)
     part = {"name": "part", "source-id": 2, "transform": "truncate[9]", "field-id": field_id}

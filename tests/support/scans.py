@@ -40,6 +40,7 @@ def entry_schema(partition):
         field("partition", record("r102", *partition), 102),
         field("record_count", "long", 103),
         field("file_size_in_bytes", "long", 104),
+        optional("block_size_in_bytes", "long", 105),
         map_of("value_counts", "long", 109, 119),
         map_of("null_value_counts", "long", 110, 121),
         map_of("lower_bounds", "bytes", 125, 126),
