@@ -5,7 +5,9 @@
 #include "metastore/proof.h"
 
 /* While a migration waits for a table, every request on that table waits behind it. */
-#define LOCK_PATIENCE (2 * SECOND)
+static const char short_waits[] =
+    "SET LOCAL lock_timeout = '2s'; SET LOCAL idle_in_transaction_session_timeout = '2s'";
+
 #define PAUSE_BETWEEN_TRIES SECOND
 #define GIVE_UP_AFTER (600 * SECOND)
 
@@ -20,7 +22,7 @@ static bool migrate(Db *db, void *context)
 {
     Migration *migration = context;
     int version;
-    if (!migrations_lock(db, &version))
+    if (!db_run_script(db, short_waits) || !migrations_lock(db, &version))
         return false;
     if (!migration->was_sent)
         migration->from = version;
@@ -34,7 +36,7 @@ static bool migrate(Db *db, void *context)
 
 static bool migrate_between_requests(Task *task, const Options *options, Migration *migration)
 {
-    Db db = db_new(task, pool_open(task, options->database, 1, LOCK_PATIENCE));
+    Db db = db_new(task, pool_open(task, options->database, 1, options->request_timeout));
     if (!db.pool || (!options->dry_run && !proofs_check_standby(&db, options->request_timeout)))
         return false;
 

@@ -1,6 +1,7 @@
 """What a rolling upgrade needs: a dry run, a schema that has grown, and a gentle stop."""
 
 import json
+import time
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,9 @@ from support.mutations import MUTATIONS, observe, prepare
 from support.postgres import query, wait_until
 from support.tables import append, create_table
 
+HELD = (
+    "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
+)
 LATER = "INSERT INTO icekeel.migration (version, name, additive) VALUES (9999, '9999_later', %s)"
 
 
@@ -50,23 +54,39 @@ def test_a_dry_run_says_whether_old_daemons_can_go_on(
     assert ("can go on serving" if is_additive else "must be stopped first") in said
 
 
+def test_a_migration_that_waits_for_a_lock_lets_readers_pass(deployment):
+    build_schema(deployment.database, 4)
+    migrate = ("migrate", "--database", deployment.database, "--request-timeout", "1h")
+    with ThreadPoolExecutor() as threads, psycopg.connect(deployment.database) as holder:
+        holder.execute("LOCK icekeel.catalog IN ACCESS SHARE MODE")
+        migration = threads.submit(run, *migrate)
+        wait_until(lambda: deployment.query(HELD), "the migration to begin")
+        deployment.query("SET lock_timeout = '60s'; SELECT FROM icekeel.catalog")
+    result = migration.result()
+    assert result.returncode == 0, result.stderr
+    assert "Waiting for a long transaction" in result.stderr
+
+
 def test_a_migration_whose_wait_is_cancelled_ends_only_once_the_standby_has_it(pair, replicated):
     """The migration is held at a lock until the standby stalls."""
     build_schema(replicated.database, 4)
-    held = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
     with ThreadPoolExecutor() as threads:
         with psycopg.connect(replicated.database) as holder:
             holder.execute("LOCK icekeel.catalog IN ACCESS SHARE MODE")
             migration = threads.submit(run, "migrate", "--database", replicated.database, "--json")
-            wait_until(lambda: pair.ask(held), "the migration to begin")
+            wait_until(lambda: replicated.query(HELD), "the migration to begin")
             pair.stall_standby()
         wait_until(pair.waiting, "the migration to wait for the standby")
         pair.cancel_waits()
         visible = "SELECT 1 FROM icekeel.migration WHERE version = 5"
         wait_until(lambda: replicated.query(visible), "the migration to be visible")
         wait_until(pair.waiting, "another try to wait")
+        pair.crash_primary()
+        time.sleep(3)  # a failover takes longer than a migration waits for a lock
         pair.fail_over()
-        assert json.loads(migration.result().stdout)["from"] == 4
+        result = migration.result()
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout)["from"] == 4
     assert query(pair.on_standby, visible)
 
 
