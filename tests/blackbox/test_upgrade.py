@@ -1,9 +1,9 @@
 """What a rolling upgrade needs: a dry run, a schema that has grown, and a gentle stop."""
 
 import json
-import time
 import shutil
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
