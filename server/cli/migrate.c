@@ -46,7 +46,12 @@ static bool migrate_between_requests(Task *task, const Options *options, Migrati
         fputs("Waiting for a long transaction, such as a backup's, to end.\n", stderr);
         clock_sleep(PAUSE_BETWEEN_TRIES);
     }
-    return task_ok(task);
+    if (task_ok(task) || !migration->was_sent)
+        return task_ok(task);
+    Error cause = task_take_error(task);
+    return fail(task, cause.kind,
+                "The migration may have been made: run this again, then restart the daemons. %s",
+                cause.message);
 }
 
 static void print_text(const Migration *migration, int to, bool is_additive)

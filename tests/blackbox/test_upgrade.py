@@ -67,16 +67,21 @@ def test_a_migration_that_waits_for_a_lock_lets_readers_pass(deployment):
     assert "Waiting for a long transaction" in result.stderr
 
 
+def migrate_unconfirmed(threads, pair, database, *options):
+    """Holds a migration at a lock until the standby stalls, and returns its future."""
+    build_schema(database, 4)
+    with psycopg.connect(database) as holder:
+        holder.execute("LOCK icekeel.catalog IN ACCESS SHARE MODE")
+        migration = threads.submit(run, "migrate", "--database", database, *options)
+        wait_until(lambda: query(database, HELD), "the migration to begin")
+        pair.stall_standby()
+    wait_until(pair.waiting, "the migration to wait for the standby")
+    return migration
+
+
 def test_a_migration_whose_wait_is_cancelled_ends_only_once_the_standby_has_it(pair, replicated):
-    """The migration is held at a lock until the standby stalls."""
-    build_schema(replicated.database, 4)
     with ThreadPoolExecutor() as threads:
-        with psycopg.connect(replicated.database) as holder:
-            holder.execute("LOCK icekeel.catalog IN ACCESS SHARE MODE")
-            migration = threads.submit(run, "migrate", "--database", replicated.database, "--json")
-            wait_until(lambda: replicated.query(HELD), "the migration to begin")
-            pair.stall_standby()
-        wait_until(pair.waiting, "the migration to wait for the standby")
+        migration = migrate_unconfirmed(threads, pair, replicated.database, "--json")
         pair.cancel_waits()
         visible = "SELECT 1 FROM icekeel.migration WHERE version = 5"
         wait_until(lambda: replicated.query(visible), "the migration to be visible")
@@ -84,10 +89,18 @@ def test_a_migration_whose_wait_is_cancelled_ends_only_once_the_standby_has_it(p
         pair.crash_primary()
         time.sleep(3)  # a failover takes longer than a migration waits for a lock
         pair.fail_over()
-        result = migration.result()
+    result = migration.result()
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["from"] == 4
     assert query(pair.on_standby, visible)
+
+
+def test_a_migration_that_loses_the_database_says_that_it_may_have_been_made(pair, replicated):
+    with ThreadPoolExecutor() as threads:
+        migration = migrate_unconfirmed(threads, pair, replicated.database, "--request-timeout=10s")
+        pair.crash_primary()
+    result = migration.result()
+    assert result.returncode == 1 and "may have been made" in result.stderr, result.stderr
 
 
 def make_every_change(client):
