@@ -13,7 +13,7 @@ enum {
 
 static const char *text_at(const json_t *json, const char *name)
 {
-    return jwt_text(json_object_get(json, name));
+    return json_whole_text(json_object_get(json, name));
 }
 
 /* Padding is against the RFC, but harmless in a key. */
@@ -98,7 +98,7 @@ static bool may_verify(const json_t *json)
 {
     const json_t *operations = json_object_get(json, "key_ops");
     for (size_t i = 0; i < json_array_size(operations); i++)
-        if (text_equal(jwt_text(json_array_get(operations, i)), "verify"))
+        if (text_equal(json_whole_text(json_array_get(operations, i)), "verify"))
             return true;
     return !operations;
 }

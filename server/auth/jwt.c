@@ -7,12 +7,6 @@ const char *jwt_algorithm_name(JwtAlgorithm algorithm)
     return algorithm_names[algorithm];
 }
 
-const char *jwt_text(const json_t *value)
-{
-    const char *text = json_string_value(value);
-    return text && strlen(text) == json_string_length(value) ? text : NULL;
-}
-
 bool jwt_decode(Task *task, Span text, Span *bytes)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
@@ -63,13 +57,14 @@ static bool read_algorithm(Task *task, const char *name, JwtAlgorithm *algorithm
 static bool read_header(Task *task, Span text, Jwt *jwt)
 {
     json_t *header = parse_object(task, text, "header");
-    if (!header || !read_algorithm(task, jwt_text(json_object_get(header, "alg")), &jwt->algorithm))
+    if (!header ||
+        !read_algorithm(task, json_whole_text(json_object_get(header, "alg")), &jwt->algorithm))
         return false;
     if (json_object_get(header, "crit"))
         return fail(task, ERR_UNAUTHORIZED, "The token needs extensions (crit); none is supported");
 
     json_t *key_id = json_object_get(header, "kid");
-    jwt->key_id = jwt_text(key_id);
+    jwt->key_id = json_whole_text(key_id);
     if (key_id && !jwt->key_id)
         return fail(task, ERR_UNAUTHORIZED, "The token's kid must be a string");
     return true;

@@ -27,8 +27,5 @@ json_t *jwt_claims(Task *task, const Jwt *jwt);
 
 const char *jwt_algorithm_name(JwtAlgorithm algorithm);
 
-/* NULL unless the value is a string without a NUL, behind which something could hide. */
-const char *jwt_text(const json_t *value);
-
 /* Takes only the one spelling of base64url that the bytes have, without padding. */
 bool jwt_decode(Task *task, Span text, Span *bytes);

@@ -12,7 +12,7 @@ enum {
 
 static bool check_issuer(Task *task, const json_t *payload, const char *issuer)
 {
-    if (text_equal(jwt_text(json_object_get(payload, "iss")), issuer))
+    if (text_equal(json_whole_text(json_object_get(payload, "iss")), issuer))
         return true;
     return fail(task, ERR_UNAUTHORIZED, "The token's issuer (iss) is not %s", issuer);
 }
@@ -20,9 +20,9 @@ static bool check_issuer(Task *task, const json_t *payload, const char *issuer)
 static bool check_audience(Task *task, const json_t *payload, const char *audience)
 {
     const json_t *claim = json_object_get(payload, "aud");
-    bool found = text_equal(jwt_text(claim), audience);
+    bool found = text_equal(json_whole_text(claim), audience);
     for (size_t i = 0; !found && i < json_array_size(claim); i++)
-        found = text_equal(jwt_text(json_array_get(claim, i)), audience);
+        found = text_equal(json_whole_text(json_array_get(claim, i)), audience);
     return found ||
            fail(task, ERR_UNAUTHORIZED, "The token's audience (aud) does not include %s", audience);
 }
@@ -61,7 +61,7 @@ static const json_t *find_claim(const json_t *object, const char *path)
 
 static bool read_name(Task *task, const json_t *payload, const char *path, const char **name)
 {
-    *name = jwt_text(find_claim(payload, path));
+    *name = json_whole_text(find_claim(payload, path));
     if (*name && **name && strlen(*name) <= LONGEST_NAME)
         return true;
     return fail(task, ERR_UNAUTHORIZED, "The token must have a name of 1 to %d bytes in %s",
@@ -85,7 +85,7 @@ static bool read_texts(Task *task, const json_t *array, TextList *texts)
     if (!items || !json_is_array(array))
         return false;
     for (size_t i = 0; i < count; i++) {
-        items[i] = jwt_text(json_array_get(array, i));
+        items[i] = json_whole_text(json_array_get(array, i));
         if (!items[i])
             return false;
     }
@@ -98,8 +98,8 @@ static bool read_roles(Task *task, const json_t *payload, const char *path, Text
     const json_t *claim = find_claim(payload, path);
     if (!claim || json_is_null(claim))
         *roles = (TextList){0};
-    else if (jwt_text(claim))
-        *roles = split_words(task, jwt_text(claim));
+    else if (json_whole_text(claim))
+        *roles = split_words(task, json_whole_text(claim));
     else if (!read_texts(task, claim, roles))
         fail(task, ERR_UNAUTHORIZED, "The token's %s must be a string or an array of them", path);
     return task_ok(task);

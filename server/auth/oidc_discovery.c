@@ -45,8 +45,8 @@ const char *oidc_keys_url(Task *task, const char *issuer, Span document)
 {
     const json_t *json = json_parse_with_reals(task, document, "The discovery document");
     task_catch(task, ERR_BAD_REQUEST);
-    const char *own_name = jwt_text(json_object_get(json, "issuer"));
-    const char *url = jwt_text(json_object_get(json, "jwks_uri"));
+    const char *own_name = json_whole_text(json_object_get(json, "issuer"));
+    const char *url = json_whole_text(json_object_get(json, "jwks_uri"));
     if (!own_name || !url)
         fail(task, ERR_UNAVAILABLE, "The discovery document is not JSON with issuer and jwks_uri");
     else if (!text_equal(own_name, issuer))

@@ -160,6 +160,12 @@ json_t *json_text(const char *text)
     return json_parse(task, buffer_span(&quoted), "A text");
 }
 
+const char *json_whole_text(const json_t *value)
+{
+    const char *text = json_string_value(value);
+    return text && strlen(text) == json_string_length(value) ? text : NULL;
+}
+
 const char *json_get_text(const json_t *object, const char *name)
 {
     return json_string_value(json_object_get(object, name));

@@ -36,6 +36,9 @@ json_t *json_from_ids(IdList ids);
 /* A string in which bytes that are not UTF-8 have become U+FFFD. */
 json_t *json_text(const char *text);
 
+/* NULL unless it is a string without a NUL, behind which something could hide. */
+const char *json_whole_text(const json_t *value);
+
 /* A member that is absent or of another type gives NULL, 0 or false, and so does a NULL object.
  * Input that deserves an error is read with base/node.h. */
 const char *json_get_text(const json_t *object, const char *name);

@@ -178,7 +178,7 @@ static bool parse_json(Task *task, const json_t *json, const Type *type, Datum *
         return text != NULL;
     }
     if (text)
-        return strlen(text) == json_string_length(json) && parse_text(task, text, type, datum);
+        return json_whole_text(json) && parse_text(task, text, type, datum);
 
     if (json_is_integer(json) && type_is_count(type->kind)) {
         *datum = datum_integer(json_integer_value(json));

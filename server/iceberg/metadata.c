@@ -121,9 +121,8 @@ const char *metadata_property(Task *task, const Metadata *metadata, const char *
 const char *metadata_loose_property(Task *task, const Metadata *metadata, const char *name)
 {
     const Entry *entry = find_property(metadata, name);
-    const json_t *value = entry ? entry_open(task, entry).json : NULL;
-    const char *text = json_string_value(value);
-    return text && strlen(text) == json_string_length(value) ? text : "";
+    const char *text = entry ? json_whole_text(entry_open(task, entry).json) : NULL;
+    return text ? text : "";
 }
 
 int metadata_int_property(Task *task, const Metadata *metadata, const char *name, int fallback)
