@@ -14,7 +14,7 @@ from support.daemon import run
 from support.front import Front, error
 from support.importing import name_of, target_beside
 from support.lake import ROWS, WAREHOUSES, rows
-from support.postgres import free_port, wait_until
+from support.postgres import BLOCKED, free_port, wait_until
 from support.tables import (
     create_table,
     create_view,
@@ -231,18 +231,14 @@ def test_a_commit_that_lands_during_the_import_is_not_lost(source, target):
     change(source, path)
     request = {"kind": "table", "namespace": ["shop"], "name": "t"}
     request["metadata-location"] = file_of(source, path)
-    waiting = (
-        "SELECT 1 FROM pg_stat_activity"
-        " WHERE datname = current_database() AND wait_event_type = 'Lock'"
-    )
 
     with closing(Client(target.uri)) as importer:
         with psycopg.connect(target.deployment.database) as holder:
             holder.execute("SELECT FROM icekeel.relation FOR UPDATE")
             target.client.send("POST", path, set_properties({"own": "yes"}))
-            wait_until(lambda: len(target.deployment.query(waiting)) == 1, "the commit")
+            wait_until(lambda: len(target.deployment.query(BLOCKED)) == 1, "the commit")
             importer.send("POST", f"{WAREHOUSES}/default/import", request)
-            wait_until(lambda: len(target.deployment.query(waiting)) == 2, "the import")
+            wait_until(lambda: len(target.deployment.query(BLOCKED)) == 2, "the import")
         target.client.receive().expect(200)
         importer.receive().expect_error(409, containing="has just changed")
     assert metadata_of(target.client, path)["properties"]["own"] == "yes"

@@ -7,7 +7,7 @@ import psycopg
 
 from support.auth import CATALOG, GRANTS, PRINCIPALS, ROLES, Realm, grant_body
 from support.oidc import Provider
-from support.postgres import wait_until
+from support.postgres import BLOCKED, wait_until
 
 NO_ONE_LEFT = "No one would be left"
 
@@ -36,10 +36,6 @@ def test_the_last_admin_stays(deployment):
 
     # Two admins resign at one moment.
     heir = realm.user("manage", CATALOG)
-    waiting = (
-        "SELECT 1 FROM pg_stat_activity"
-        " WHERE datname = current_database() AND wait_event_type = 'Lock'"
-    )
     with ThreadPoolExecutor(2) as pool:
         with psycopg.connect(deployment.database) as holder:
             holder.execute("SELECT FROM icekeel.policy FOR UPDATE")
@@ -47,7 +43,7 @@ def test_the_last_admin_stays(deployment):
                 pool.submit(revoke_manage, admin, role),
                 pool.submit(revoke_manage, heir, heir.name),
             ]
-            wait_until(lambda: len(deployment.query(waiting)) == 2, "both to be under way")
+            wait_until(lambda: len(deployment.query(BLOCKED)) == 2, "both to be under way")
         assert sorted(answer.result().status for answer in answers) == [200, 400]
 
 

@@ -18,7 +18,7 @@ from support.daemon import run
 from support.lake import JOBS
 from support.metrics import Scrape, scrape_until
 from support.openapi import Exchange, read_document
-from support.postgres import wait_until
+from support.postgres import BLOCKED, wait_until
 from support.tables import (
     append,
     commit,
@@ -30,9 +30,6 @@ from support.tables import (
 )
 
 TABLE = "/v1/{prefix}/namespaces/{namespace}/tables/{table}"
-BLOCKED = (
-    "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
-)
 # A scrape that waited for the database would hang the test.
 PATIENT = ["--request-timeout", "1h"]
 

@@ -13,12 +13,9 @@ import pytest
 from support.client import create_namespace
 from support.daemon import BINARY, REPOSITORY, run
 from support.mutations import MUTATIONS, observe, prepare
-from support.postgres import query, wait_until
+from support.postgres import BLOCKED, query, wait_until
 from support.tables import append, create_table
 
-HELD = (
-    "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
-)
 LATER = "INSERT INTO icekeel.migration (version, name, additive) VALUES (9999, '9999_later', %s)"
 
 
@@ -60,7 +57,7 @@ def test_a_migration_that_waits_for_a_lock_lets_readers_pass(deployment):
     with ThreadPoolExecutor() as threads, psycopg.connect(deployment.database) as holder:
         holder.execute("LOCK icekeel.catalog IN ACCESS SHARE MODE")
         migration = threads.submit(run, *migrate)
-        wait_until(lambda: deployment.query(HELD), "the migration to begin")
+        wait_until(lambda: deployment.query(BLOCKED), "the migration to begin")
         deployment.query("SET lock_timeout = '60s'; SELECT FROM icekeel.catalog")
     result = migration.result()
     assert result.returncode == 0, result.stderr
@@ -73,7 +70,7 @@ def migrate_unconfirmed(threads, pair, database, *options):
     with psycopg.connect(database) as holder:
         holder.execute("LOCK icekeel.catalog IN ACCESS SHARE MODE")
         migration = threads.submit(run, "migrate", "--database", database, *options)
-        wait_until(lambda: query(database, HELD), "the migration to begin")
+        wait_until(lambda: query(database, BLOCKED), "the migration to begin")
         pair.stall_standby()
     wait_until(pair.waiting, "the migration to wait for the standby")
     return migration

@@ -18,6 +18,11 @@ import psycopg
 PORTS = range(20000, 32000)
 _claims = []
 
+# A row for each session that waits for a lock.
+BLOCKED = (
+    "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+)
+
 
 def free_port():
     """A port that no other test process gets while this one lives."""
